@@ -1,0 +1,23 @@
+# ./offload test [MAVEN OPTION...]: every check.
+
+need_packages \
+    clang-format-22 'command -v clang-format-22' 'the check of the format of C sources' \
+    clang-22 'command -v clang-22' 'the tests that compile kernels with clang' \
+    tmux 'command -v tmux' 'the tests of the shell in a terminal'
+command -v "${CC:-cc}" >/dev/null || fail "the tests need a C compiler; install the packages gcc and libc6-dev"
+
+mapfile -d '' c_files < <(find "$root" \( -name target -o -name '.?*' \) ! -path "$root" -prune -o -name '*.[ch]' -print0)
+if command -v clang-format-22 >/dev/null; then
+    clang-format-22 --dry-run -Werror "${c_files[@]}" || fail "format the C sources with clang-format-22 -i"
+fi
+for file in "${c_files[@]}"; do
+    # The peers of the benchmarks need headers that only './offload bench' installs, and are checked when it builds them.
+    [[ $file == *.h || $file == */benchmarks/*/peers/* ]] ||
+        "${CC:-cc}" -std=gnu17 -O2 -Wall -Wextra -Werror -fopenmp -I"$root/device-rtl/include" -c "$file" -o /dev/null
+done
+
+mkdir -p "$root/.build"
+touch "$root/.build/tested"
+# From clean, because classes from a quick build would count as up to date and escape Error Prone.
+OFFLOAD_NO_BUILD=1 maven clean verify "$@"
+[ $# -gt 0 ] || mv "$root/.build/tested" "$root/.build/launcher.stamp"

@@ -1,0 +1,93 @@
+# Functions for ./offload, which sets $root. Only a command's own results go to standard output.
+
+say() { echo "offload: $*" >&2; }
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+is_jdk_25() {
+    local version
+    [ -x "$1/bin/javac" ] && version=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$1/release" 2>/dev/null) &&
+        [ "${version:-0}" -ge 25 ]
+}
+
+# Exports JAVA_HOME, because Maven and its plugins must run on that JDK too.
+find_jdk() {
+    local on_path home
+    on_path=$(readlink -f "$(command -v javac || echo /nonexistent)")
+    for home in "${JAVA_HOME:-}" "${on_path%/bin/javac}" /usr/lib/jvm/* /usr/java/* /opt/*jdk* /opt/java/* \
+        "${HOME:-}"/.sdkman/candidates/java/* "${HOME:-}"/.jdks/*; do
+        if [ -n "$home" ] && is_jdk_25 "$home"; then
+            export JAVA_HOME=$home
+            return
+        fi
+    done
+    fail "no JDK 25 or later was found; install one, or point JAVA_HOME at it"
+}
+
+maven() {
+    command -v mvn >/dev/null || fail "Maven (mvn) is not on the PATH; install the package maven"
+    (cd "$root" && mvn --batch-mode --no-transfer-progress -Dstyle.color=never "$@" </dev/null)
+}
+
+# A folder's time counts too, so that a deleted file is noticed.
+is_stale() {
+    local stamp=$root/.build/$1.stamp
+    [ -f "$stamp" ] && [ -f "$root/distribution/$1/target/offload4j-$1.jar" ] || return 0
+    [ -n "$(cd "$root" && find pom.xml bnd.bnd .mvn device-rtl distribution bundles ./*-bundle \
+        \( -name target -o -path '*/src/test' \) -prune -o \
+        \( -type f -o -path '*/src/*' \) -newer "$stamp" -print -quit)" ]
+}
+
+# Builds a module under distribution/ with all that it needs, without the checks. The tests set OFFLOAD_NO_BUILD.
+build_if_stale() {
+    if [ -n "${OFFLOAD_NO_BUILD:-}" ] || ! is_stale "$1"; then
+        return
+    fi
+    mkdir -p "$root/.build"
+    (
+        flock 9
+        is_stale "$1" || exit 0
+        say "building the $1"
+        # Dated before the build, so that a file which changes meanwhile is still newer.
+        touch "$root/.build/started"
+        if ! maven --quiet -Dquick -Dmaven.test.skip package -pl "distribution/$1" -am >"$root/.build/log" 2>&1; then
+            cat "$root/.build/log" >&2
+            fail "the build failed"
+        fi
+        mv "$root/.build/started" "$root/.build/$1.stamp"
+    ) 9>"$root/.build/lock"
+}
+
+# Takes triples of a Debian package, a command that succeeds if it is there, and what is skipped without it.
+# Installs what is missing if it has the rights. What is still missing is named, and is an error when CI=true.
+need_packages() {
+    local -a packages=() probes=() uses=() as_root=()
+    while [ $# -gt 0 ]; do
+        if ! eval "$2" >/dev/null 2>&1; then
+            packages+=("$1") probes+=("$2") uses+=("$3")
+        fi
+        shift 3
+    done
+    [ ${#packages[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || as_root=(sudo -n)
+    if command -v apt-get >/dev/null && "${as_root[@]}" true 2>/dev/null; then
+        say "installing the missing Debian packages: ${packages[*]}"
+        "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
+        local package
+        for package in "${packages[@]}"; do
+            "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+                "$package" >&2 </dev/null || true
+        done
+    fi
+    local i skipped=0
+    for i in "${!packages[@]}"; do
+        if ! eval "${probes[i]}" >/dev/null 2>&1; then
+            say "the package ${packages[i]} is missing, so this is skipped: ${uses[i]}"
+            skipped=1
+        fi
+    done
+    [ "$skipped" = 0 ] || [ "${CI:-}" != true ] || fail "with CI=true, a skip is a failure"
+}
