@@ -1,0 +1,44 @@
+package org.offload4j;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * Changes which backends are present. Each method blocks until its effect shows in {@link Offload#devices}, and throws
+ * {@link OffloadException} with {@link ErrorCode#NOT_FOUND} for an unknown name.
+ */
+@ProviderType
+public interface Backends {
+    /** Every backend that is installed or quarantined, by name. */
+    List<BackendInfo> list();
+
+    /**
+     * Installs and starts a backend. One that finds no driver or device is installed all the same, and says why.
+     *
+     * @throws OffloadException if the file is no backend, its name is taken or it cannot start; it is then not installed
+     */
+    BackendInfo install(Path jar);
+
+    /** Installs a shipped backend by its name, or a jar by its URL, as {@link #install(Path)} does. */
+    BackendInfo install(String nameOrUrl);
+
+    /** {@linkplain #stop Stops} a backend and removes its code, which happens even if its teardown throws. */
+    void uninstall(String name);
+
+    /**
+     * Starts a backend, unless it is running.
+     *
+     * @throws OffloadException with {@link ErrorCode#BACKEND_FAILURE} if it fails; starting may be tried again
+     */
+    BackendInfo start(String name);
+
+    /**
+     * Withdraws a backend's devices, lets their work end, revokes their handles and deinitialises the driver. If the
+     * work does not end within a few seconds, this returns with the backend {@link BackendInfo.State#QUARANTINED}.
+     *
+     * @throws OffloadException with {@link ErrorCode#BACKEND_FAILURE}, naming every step that failed; the backend has
+     *     stopped all the same
+     */
+    void stop(String name);
+}

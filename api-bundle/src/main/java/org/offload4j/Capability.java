@@ -1,0 +1,11 @@
+package org.offload4j;
+
+/** A feature that some devices lack. Using it there throws with {@link ErrorCode#UNSUPPORTED}. */
+public enum Capability {
+    /** {@link MemoryKind#SHARED} buffers. */
+    SHARED_MEMORY,
+    /** {@link MemoryKind#PINNED} buffers as kernel arguments. */
+    PINNED_ARGUMENTS,
+    /** {@link Program#global}. */
+    GLOBALS
+}

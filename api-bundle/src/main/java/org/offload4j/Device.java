@@ -1,0 +1,69 @@
+package org.offload4j;
+
+import java.nio.file.Path;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * One owner's handle on a device. In OSGi every device is also a service, with the properties {@link #ID} and
+ * {@link #BACKEND}; it is withdrawn while the device still works, so that its users can clean up.
+ */
+@ProviderType
+public interface Device {
+    /** The service property that holds {@link #id}. */
+    String ID = "offload4j.device";
+
+    /** The service property that holds the backend's name. */
+    String BACKEND = "offload4j.backend";
+
+    /** The backend's name and an ordinal, such as {@code host:0}. */
+    String id();
+
+    /** What the device is and can do. */
+    DeviceInfo info();
+
+    /** The device's memory use at this moment, over all owners. */
+    MemoryStats memory();
+
+    /** Makes a queue. */
+    DeviceQueue newQueue();
+
+    /** Makes a queue whose events have an {@linkplain Event#elapsed elapsed time}, at some cost per operation. */
+    DeviceQueue newTimedQueue();
+
+    /** Allocates device memory, as {@link #allocate(Class, long, MemoryKind)} does. */
+    default DeviceBuffer<byte[]> allocate(long bytes) {
+        return allocate(byte[].class, bytes, MemoryKind.DEVICE);
+    }
+
+    /** Allocates device memory, as {@link #allocate(Class, long, MemoryKind)} does. */
+    default <A> DeviceBuffer<A> allocate(Class<A> arrayType, long length) {
+        return allocate(arrayType, length, MemoryKind.DEVICE);
+    }
+
+    /**
+     * Allocates a buffer with undefined content. Blocks only when memory is short, to wait for closed buffers that
+     * queued work still uses.
+     *
+     * @param arrayType an array of a primitive type, such as {@code float[].class}
+     * @param length the number of elements, which may be zero
+     * @throws OutOfDeviceMemoryException if there is no room, even with the cache released
+     */
+    <A> DeviceBuffer<A> allocate(Class<A> arrayType, long length, MemoryKind kind);
+
+    /**
+     * Compiles a C file for this device and loads it. Blocks while the compiler runs; results are cached by content.
+     *
+     * @throws OffloadException with {@link ErrorCode#COMPILE_FAILED} and the compiler's diagnostics
+     */
+    Program compile(Path source);
+
+    /**
+     * Loads a compiled image. Blocks while the driver loads it.
+     *
+     * @throws OffloadException with {@link ErrorCode#INVALID_IMAGE} if it is damaged or made for another device
+     */
+    Program load(Path image);
+
+    /** Gives the device's cached memory back to the driver, and returns how many bytes that was. */
+    long trim();
+}

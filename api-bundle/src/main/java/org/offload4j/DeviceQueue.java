@@ -1,0 +1,96 @@
+package org.offload4j;
+
+import java.lang.foreign.MemorySegment;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * Runs operations on one device, in the order of their submission and in the background. Between queues only
+ * {@link #waitFor} gives an order. A submission blocks while {@link #DEPTH} operations are unfinished.
+ *
+ * <p>Every copy moves the whole source to the start of the destination, which must be at least as long. For a part,
+ * use {@link DeviceBuffer#slice} or {@link MemorySegment#asSlice}. Buffers must be on this queue's device, except in
+ * {@link #copy}.
+ */
+@ProviderType
+public interface DeviceQueue extends AutoCloseable {
+    /** The most operations that can be unfinished on a queue, and how many a timed queue remembers. */
+    int DEPTH = 4096;
+
+    /** The handle that this queue came from. */
+    Device device();
+
+    /** Allocates device memory for a primitive array, and {@linkplain #upload(Object, DeviceBuffer) uploads} it. */
+    <A> DeviceBuffer<A> upload(A array);
+
+    /** Copies an array to a buffer, as {@link #upload(MemorySegment, DeviceBuffer)} does. */
+    <A> void upload(A from, DeviceBuffer<A> to);
+
+    /**
+     * Copies a segment to a buffer, after the work that is queued. The source has been read when this returns, and may
+     * be changed. A large copy, or one to pinned memory, blocks for the work before it.
+     */
+    void upload(MemorySegment from, DeviceBuffer<?> to);
+
+    /** Blocks for the queued work, then copies a buffer to a new array. */
+    <A> A download(DeviceBuffer<A> from);
+
+    /** Blocks for the queued work, then copies a buffer to an array. */
+    <A> void download(DeviceBuffer<A> from, A to);
+
+    /** Blocks for the queued work, then copies a buffer to a segment. */
+    void download(DeviceBuffer<?> from, MemorySegment to);
+
+    /**
+     * Queues a copy between buffers that do not overlap, of which at least one is on this queue's device. Blocks if the
+     * data has to pass through the caller: between two pinned buffers, or devices with no direct path.
+     */
+    <A> Event copy(DeviceBuffer<A> from, DeviceBuffer<A> to);
+
+    /**
+     * Queues the setting of every element. Blocks as an upload does if the device has no fill of its own.
+     *
+     * @param value a number, {@code Character} or {@code Boolean} that the element type holds exactly
+     */
+    Event fill(DeviceBuffer<?> buffer, Object value);
+
+    /** Queues a kernel and returns at once. The arguments are as for {@link Kernel#bind}. */
+    default Event launch(Kernel kernel, Grid grid, Object... arguments) {
+        return launch(kernel.bind(grid, arguments));
+    }
+
+    /** Queues a bound kernel and returns at once. */
+    Event launch(Launch launch);
+
+    /** Launches a kernel and blocks until it ends, as {@link #run(Launch)} does. */
+    default void run(Kernel kernel, Grid grid, Object... arguments) {
+        run(kernel.bind(grid, arguments));
+    }
+
+    /**
+     * Launches a bound kernel and blocks until it ends.
+     *
+     * <p>On the host, a kernel whose last run was short may run on the calling thread. An interrupt is then not noticed
+     * until the kernel returns, however long this run takes. Where that matters, {@linkplain #launch(Launch) launch}
+     * and {@linkplain Event#await await}, which never run a kernel on the caller's thread.
+     */
+    void run(Launch launch);
+
+    /**
+     * Holds back later operations until an event of any queue is done. Blocks for it if the driver cannot do the
+     * waiting, as between two backends.
+     */
+    void waitFor(Event event);
+
+    /** An event that is done when everything submitted so far is. */
+    Event mark();
+
+    /** Blocks until everything submitted so far is done. */
+    void finish();
+
+    /**
+     * Refuses further work, and blocks until the queued work is done. An interrupt, or the loss or removal of the
+     * device, ends the wait without an exception.
+     */
+    @Override
+    void close();
+}

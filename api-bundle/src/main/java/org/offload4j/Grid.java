@@ -1,0 +1,77 @@
+package org.offload4j;
+
+/**
+ * The work-items of a launch, in one to three dimensions.
+ *
+ * <p>An {@code OFFLOAD_KERNEL} runs on at most this many work-items. An {@code OFFLOAD_GRID_KERNEL} runs on exactly
+ * these, in blocks of equal size, so its block must divide the grid in each dimension. If no block is given, the runtime
+ * picks one that does, of up to 256 work-items.
+ *
+ * @param x work-items in the first dimension
+ * @param y work-items in the second dimension
+ * @param z work-items in the third dimension
+ * @param blockX a block's work-items in the first dimension; all three are 0 if the runtime is to choose
+ * @param blockY a block's work-items in the second dimension
+ * @param blockZ a block's work-items in the third dimension
+ */
+public record Grid(long x, long y, long z, int blockX, int blockY, int blockZ) {
+    /** Throws {@link OffloadException} if a size is not positive, or the number of work-items overflows. */
+    public Grid {
+        if (x < 1 || y < 1 || z < 1) {
+            throw invalid("grid", x, y, z, "every size must be at least 1");
+        }
+        if (Math.multiplyHigh(x, y) != 0 || x * y < 0 || Math.multiplyHigh(x * y, z) != 0 || x * y * z < 0) {
+            throw invalid("grid", x, y, z, "the number of work-items overflows a long");
+        }
+        if ((blockX | blockY | blockZ) != 0) {
+            checkBlock(blockX, blockY, blockZ);
+        }
+    }
+
+    /** A grid of one dimension. */
+    public static Grid of(long x) {
+        return of(x, 1, 1);
+    }
+
+    /** A grid of two dimensions. */
+    public static Grid of(long x, long y) {
+        return of(x, y, 1);
+    }
+
+    /** A grid of three dimensions. */
+    public static Grid of(long x, long y, long z) {
+        return new Grid(x, y, z, 0, 0, 0);
+    }
+
+    /** This grid in blocks of one dimension. */
+    public Grid withBlock(int x) {
+        return withBlock(x, 1, 1);
+    }
+
+    /** This grid in blocks of two dimensions. */
+    public Grid withBlock(int x, int y) {
+        return withBlock(x, y, 1);
+    }
+
+    /** This grid in blocks of three dimensions. */
+    public Grid withBlock(int x, int y, int z) {
+        checkBlock(x, y, z);
+        return new Grid(this.x, this.y, this.z, x, y, z);
+    }
+
+    /** The number of work-items. */
+    public long size() {
+        return x * y * z;
+    }
+
+    private static void checkBlock(int x, int y, int z) {
+        if (x < 1 || y < 1 || z < 1) {
+            throw invalid("block", x, y, z, "every size must be at least 1");
+        }
+    }
+
+    private static OffloadException invalid(String what, long x, long y, long z, String why) {
+        return new OffloadException(
+                ErrorCode.INVALID_ARGUMENT, "bad " + what + " " + x + "x" + y + "x" + z + ": " + why);
+    }
+}

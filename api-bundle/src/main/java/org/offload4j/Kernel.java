@@ -1,0 +1,25 @@
+package org.offload4j;
+
+import java.util.List;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A function that a device can run. It works until its program is closed. */
+@ProviderType
+public interface Kernel {
+    /** Its name in the source. */
+    String name();
+
+    /** Its parameters, as its image records them. */
+    List<Parameter> parameters();
+
+    /**
+     * Checks a grid and arguments once, for a launch that can be submitted many times.
+     *
+     * <p>A pointer takes a {@link DeviceBuffer} on the same device whose elements have the pointer's width and are
+     * likewise integers, floating-point or boolean; a pointer to anything else takes any buffer. A scalar takes any
+     * number or {@code Character} that it holds exactly, and {@code bool} takes a {@code Boolean}.
+     *
+     * @throws OffloadException with {@link ErrorCode#INVALID_ARGUMENT}, naming the kernel and the argument
+     */
+    Launch bind(Grid grid, Object... arguments);
+}

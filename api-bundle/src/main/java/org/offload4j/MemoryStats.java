@@ -1,0 +1,44 @@
+package org.offload4j;
+
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * A device's memory use, over all kinds of memory. The figures agree with each other when no thread is allocating.
+ *
+ * @param liveBuffers open buffers that are not empty
+ * @param liveBytes the bytes that were asked for them
+ * @param pendingBytes the bytes of closed buffers that queued work still uses
+ * @param cachedBytes idle memory in the pools
+ * @param reservedBytes all that the pools hold from the driver
+ * @param peakBytes the most that they have held
+ * @param driverAllocations how often the pools have taken memory from the driver
+ * @param driverFrees how often they have given it back
+ * @param driverFreeBytes the free memory as the driver reports it, if it can
+ * @param owners the live buffers of each owner that has any
+ */
+public record MemoryStats(
+        long liveBuffers,
+        long liveBytes,
+        long pendingBytes,
+        long cachedBytes,
+        long reservedBytes,
+        long peakBytes,
+        long driverAllocations,
+        long driverFrees,
+        OptionalLong driverFreeBytes,
+        List<Owner> owners) {
+    /** Copies the list, so that the record cannot change. */
+    public MemoryStats {
+        owners = List.copyOf(owners);
+    }
+
+    /**
+     * One owner's share.
+     *
+     * @param name a bundle's symbolic name or {@code application}, followed by {@code /N} for each nested scope
+     * @param liveBuffers its open buffers that are not empty
+     * @param liveBytes the bytes that were asked for them
+     */
+    public record Owner(String name, long liveBuffers, long liveBytes) {}
+}

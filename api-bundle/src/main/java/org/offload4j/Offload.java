@@ -1,0 +1,75 @@
+package org.offload4j;
+
+import java.util.List;
+import java.util.ServiceLoader;
+import org.offload4j.spi.Launcher;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * The way in, and the owner of everything that is made through it.
+ *
+ * <p>On a class path, call {@link #open}. In a bundle, refer to this type as a service: each bundle gets an instance
+ * of its own, which is closed when the bundle lets go of it.
+ *
+ * {@snippet :
+ * try (var offload = Offload.open()) {
+ *     var device = offload.defaultDevice();
+ *     var saxpy = device.compile(Path.of("saxpy.c")).kernel("saxpy");
+ *     var queue = device.newQueue();
+ *     var x = queue.upload(new float[] {1, 2, 3});
+ *     var y = queue.upload(new float[] {10, 20, 30});
+ *     queue.launch(saxpy, Grid.of(3), 3, 2f, x, y);
+ *     float[] result = queue.download(y);
+ * }
+ * }
+ */
+@ProviderType
+public interface Offload extends AutoCloseable {
+    /**
+     * Starts the runtime, or joins the one that is running. Blocks while it starts or shuts down. Opens are counted,
+     * and the last {@link #close} deinitialises every backend.
+     *
+     * @throws OffloadException if the runtime cannot start; nothing is left behind
+     */
+    static Offload open() {
+        return ServiceLoader.load(Launcher.class, Offload.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new OffloadException(
+                        ErrorCode.UNINITIALISED,
+                        "offload4j-launcher is not on the class path; in a bundle, use the Offload service"))
+                .open();
+    }
+
+    /** The devices that are present now, ordered by backend name and ordinal. */
+    List<Device> devices();
+
+    /**
+     * Finds a device by its id, such as {@code cuda:1}. A backend's name alone means its first device.
+     *
+     * @throws OffloadException with {@link ErrorCode#NOT_FOUND} if it is absent
+     */
+    Device device(String name);
+
+    /**
+     * The first accelerator, or else the host.
+     *
+     * @throws OffloadException with {@link ErrorCode#NOT_FOUND} if there is no device
+     */
+    Device defaultDevice();
+
+    /** Installs, removes, starts and stops backends. */
+    Backends backends();
+
+    /** Makes a child whose {@link #close} frees only what was made through it. It also closes with this one. */
+    Offload newScope();
+
+    /**
+     * Closes every buffer, queue and program that was made through this instance. What queued work still uses is freed
+     * when that work ends. Only the last close of an {@link #open} blocks: it shuts the runtime down, and from then on
+     * calls fail with {@link ErrorCode#UNINITIALISED}.
+     *
+     * @throws OffloadException if a step failed. Every step is tried, and the message names each failure.
+     */
+    @Override
+    void close();
+}

@@ -1,0 +1,26 @@
+package org.offload4j.spi;
+
+import org.osgi.framework.Bundle;
+import org.osgi.framework.wiring.BundleWiring;
+
+/** Prepares a bundle's code for running on after the bundle has stopped. */
+public final class BundleClasses {
+    private BundleClasses() {}
+
+    /**
+     * Loads every class of a bundle, without initialising it. A refreshed bundle cannot load classes, so an activator
+     * calls this before its {@code stop} returns if a teardown is still to come.
+     */
+    public static void loadAll(Bundle bundle) {
+        BundleWiring wiring = bundle.adapt(BundleWiring.class);
+        int options = BundleWiring.LISTRESOURCES_LOCAL | BundleWiring.LISTRESOURCES_RECURSE;
+        for (String file : wiring.listResources("/", "*.class", options)) {
+            String name = file.substring(0, file.length() - ".class".length()).replace('/', '.');
+            try {
+                wiring.getClassLoader().loadClass(name);
+            } catch (ClassNotFoundException | LinkageError ignored) {
+                // What cannot load now could not have been part of a teardown either.
+            }
+        }
+    }
+}

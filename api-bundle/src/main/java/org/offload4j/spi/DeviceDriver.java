@@ -1,0 +1,58 @@
+package org.offload4j.spi;
+
+import java.lang.foreign.MemorySegment;
+import java.util.OptionalLong;
+import org.offload4j.DeviceInfo;
+import org.offload4j.MemoryKind;
+import org.offload4j.OutOfDeviceMemoryException;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** One device of a plugin. Its methods may be called concurrently, and all but {@link #info} only once initialised. */
+@ConsumerType
+public interface DeviceDriver {
+    /** What every address from {@link #allocate} is a multiple of. */
+    int ALIGNMENT = 256;
+
+    /** Describes the device. */
+    DeviceInfo info();
+
+    /** Prepares the device, just before its first use. If this throws it is called again at the next use. */
+    default void init() {}
+
+    /** Undoes {@link #init}. Every queue, program and block of memory has been given back. */
+    default void deinit() {}
+
+    /**
+     * Allocates memory that the runtime will divide among buffers, by adding offsets to the address.
+     *
+     * @param kind device memory, or shared memory if the device has that capability; never pinned
+     * @param bytes a positive multiple of {@link #ALIGNMENT}, no more than the device's memory
+     * @throws OutOfDeviceMemoryException if there is no room
+     */
+    long allocate(MemoryKind kind, long bytes);
+
+    /** Frees what {@link #allocate} gave for the same kind and size. No queued work uses it. */
+    void free(MemoryKind kind, long address, long bytes);
+
+    /** Pins whole pages that the runtime owns, and returns the address that queues and kernels are to use for them. */
+    default long register(MemorySegment pages) {
+        return pages.address();
+    }
+
+    /** Undoes {@link #register}. No queued work uses the pages, and they are still allocated. */
+    default void unregister(MemorySegment pages) {}
+
+    /** The bytes that are free, if the driver can tell. */
+    default OptionalLong freeMemory() {
+        return OptionalLong.empty();
+    }
+
+    /** Makes a queue. Only a timed one is asked for times. */
+    DriverQueue createQueue(boolean timed);
+
+    /**
+     * Loads an image, which has been checked to be whole and built for the device's architecture. The array may be
+     * kept, and must not be changed.
+     */
+    DriverProgram load(byte[] image);
+}

@@ -1,0 +1,18 @@
+package org.offload4j.spi;
+
+import java.util.List;
+import org.offload4j.Parameter;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** A loaded image. Calls on one program never overlap. */
+@ConsumerType
+public interface DriverProgram {
+    /** Finds a kernel that the image declares, by its symbol. This is called once for each. */
+    DriverKernel kernel(String symbol, List<Parameter> parameters);
+
+    /** The device address of a variable that the image exports. Called only if the device has that capability. */
+    long global(String symbol);
+
+    /** Unloads the image. No queued work uses its kernels or globals, and this is the last call. */
+    void unload();
+}

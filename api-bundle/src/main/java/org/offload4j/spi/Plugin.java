@@ -1,0 +1,30 @@
+package org.offload4j.spi;
+
+import java.util.List;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * A backend's driver, from its initialisation to its end. Each start of the bundle makes a new one.
+ *
+ * <p>A plugin lives as long as someone holds a {@link Lease} on it. The last lease out deinitialises the devices that
+ * were used and then the plugin, exactly once, so neither needs to guard against a late call.
+ */
+@ConsumerType
+public abstract class Plugin {
+    @SuppressWarnings("this-escape") // It is only stored.
+    final PluginLife life = new PluginLife(this);
+
+    /** Makes a plugin, which must not touch its driver yet. */
+    protected Plugin() {}
+
+    /**
+     * Initialises the driver and lists its devices. If this throws, it must have undone its own work, for
+     * {@link #deinit} will not be called.
+     *
+     * @throws BackendUnavailableException if the machine has no driver or no device, which is not a failure
+     */
+    protected abstract List<DeviceDriver> init() throws BackendUnavailableException;
+
+    /** Shuts the driver down. Every device that was initialised has been deinitialised. */
+    protected abstract void deinit();
+}
