@@ -1,0 +1,112 @@
+package org.offload4j.runtime.compile;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Keeps compiled images in a folder that processes can share.
+ *
+ * <p>An entry is one file, put in place by an atomic rename. It lists the headers that the source included, with their
+ * digests, and then holds the image and its digest. An entry that is stale, damaged or unreadable is a miss, and a cache
+ * that cannot be written is no error.
+ */
+final class CompileCache {
+    static final int MOST_ENTRIES = 512;
+    private static final String SUFFIX = ".image";
+
+    private final Path folder;
+
+    CompileCache(Path folder) {
+        this.folder = folder;
+    }
+
+    static CompileCache forUser(Map<String, String> environment) {
+        String chosen = environment.getOrDefault("OFFLOAD_CACHE", "");
+        if (!chosen.isEmpty()) {
+            return new CompileCache(Path.of(chosen));
+        }
+        String caches = environment.getOrDefault("XDG_CACHE_HOME", "");
+        String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+        return new CompileCache((caches.isEmpty() ? Path.of(home, ".cache") : Path.of(caches)).resolve("offload4j"));
+    }
+
+    /** Finds an image. Relative headers are looked for in {@code base}, so an entry serves a copy of its sources too. */
+    Optional<byte[]> find(String key, Path base) {
+        try (var in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(folder.resolve(key + SUFFIX))))) {
+            for (int headers = in.readInt(); headers > 0; headers--) {
+                if (!Digests.of(base.resolve(in.readUTF())).equals(in.readUTF())) {
+                    return Optional.empty();
+                }
+            }
+            String digest = in.readUTF();
+            byte[] image = in.readAllBytes();
+            return Digests.of(List.of(image)).equals(digest) ? Optional.of(image) : Optional.empty();
+        } catch (IOException | InvalidPathException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Keeps a result, unless one of its inputs has changed since the compiler may have read it. */
+    void store(String key, Path base, Compilation.Result result, Instant started) {
+        try {
+            var entry = new ByteArrayOutputStream();
+            var out = new DataOutputStream(entry);
+            out.writeInt(result.inputs().size());
+            for (String input : result.inputs()) {
+                out.writeUTF(input);
+                out.writeUTF(Digests.of(base.resolve(input)));
+                if (Files.getLastModifiedTime(base.resolve(input)).toInstant().isAfter(started)) {
+                    return;
+                }
+            }
+            out.writeUTF(Digests.of(List.of(result.image())));
+            out.write(result.image());
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            write(folder.resolve(key + SUFFIX), entry.toByteArray());
+            dropOldest();
+        } catch (IOException | UncheckedIOException | InvalidPathException e) {
+            System.getLogger("org.offload4j").log(System.Logger.Level.DEBUG, "an image was not cached", e);
+        }
+    }
+
+    private void write(Path entry, byte[] bytes) throws IOException {
+        Path draft = Files.createTempFile(folder, "draft", null);
+        try {
+            Files.write(draft, bytes);
+            Files.move(draft, entry, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    private void dropOldest() throws IOException {
+        record Entry(Path file, long written) {}
+        List<Entry> entries;
+        try (Stream<Path> files = Files.list(folder)) {
+            entries = files.filter(file -> String.valueOf(file.getFileName()).matches("[0-9a-f]{64}\\" + SUFFIX))
+                    .map(file -> new Entry(file, file.toFile().lastModified()))
+                    .sorted(Comparator.comparingLong(Entry::written).reversed())
+                    .skip(MOST_ENTRIES)
+                    .toList();
+        }
+        for (Entry entry : entries) {
+            Files.deleteIfExists(entry.file());
+        }
+    }
+}

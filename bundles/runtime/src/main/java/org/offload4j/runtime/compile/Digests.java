@@ -1,0 +1,32 @@
+package org.offload4j.runtime.compile;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+
+final class Digests {
+    private Digests() {}
+
+    /** The SHA-256 of some parts, in hexadecimal. Their lengths count too, so their borders cannot move unnoticed. */
+    static String of(List<byte[]> parts) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            for (byte[] part : parts) {
+                digest.update(ByteBuffer.allocate(4).putInt(part.length).array());
+                digest.update(part);
+            }
+            return HexFormat.of().formatHex(digest.digest());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+
+    static String of(Path file) throws IOException {
+        return of(List.of(Files.readAllBytes(file)));
+    }
+}

@@ -1,0 +1,64 @@
+package org.offload4j.runtime.core;
+
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.Launch;
+import org.offload4j.spi.DriverKernel;
+
+/** A launch whose arguments have been checked. All that is left for each submission is whether they are still open. */
+final class BoundLaunch implements Launch {
+    private final KernelHandle kernel;
+    private final Grid grid;
+    private final long[] values;
+    private final @Nullable BufferHandle<?>[] buffers;
+
+    BoundLaunch(KernelHandle kernel, Grid grid, long[] values, @Nullable BufferHandle<?>[] buffers) {
+        this.kernel = kernel;
+        this.grid = grid;
+        this.values = values;
+        this.buffers = buffers;
+    }
+
+    @Override
+    public Kernel kernel() {
+        return kernel;
+    }
+
+    @Override
+    public Grid grid() {
+        return grid;
+    }
+
+    /** Submits the launch. If the caller is going to wait, the driver may run it on this thread. */
+    long submit(Timeline timeline, boolean callerWaits) {
+        DeviceSlot slot = kernel.program.device.slot;
+        if (slot != timeline.slot) {
+            slot.checkUsable();
+            timeline.slot.checkUsable();
+            throw Errors.invalid("kernel %s is on another device, %s, not on %s"
+                    .formatted(kernel.name(), slot.id(), timeline.slot.id()));
+        }
+        return timeline.submit(queue -> {
+            useAll(timeline);
+            DriverKernel function = kernel.driverKernel();
+            if (callerWaits && !timeline.timed && timeline.isKnownIdle() && queue.runNow(function, grid, values)) {
+                return Timeline.Outcome.DONE;
+            }
+            queue.launch(function, grid, values);
+            return Timeline.Outcome.QUEUED;
+        });
+    }
+
+    private void useAll(Timeline timeline) {
+        if (!kernel.program.use(timeline)) {
+            throw kernel.program.closedException();
+        }
+        for (int i = 0; i < buffers.length; i++) {
+            BufferHandle<?> buffer = buffers[i];
+            if (buffer != null && !buffer.tryUse(timeline)) {
+                throw timeline.slot.closed(kernel.describe(i));
+            }
+        }
+    }
+}

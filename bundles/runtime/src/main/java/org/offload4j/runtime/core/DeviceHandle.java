@@ -1,0 +1,179 @@
+package org.offload4j.runtime.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.offload4j.Capability;
+import org.offload4j.Device;
+import org.offload4j.DeviceInfo;
+import org.offload4j.DeviceQueue;
+import org.offload4j.ErrorCode;
+import org.offload4j.MemoryKind;
+import org.offload4j.MemoryStats;
+import org.offload4j.OffloadException;
+import org.offload4j.Program;
+import org.offload4j.runtime.image.Image;
+import org.offload4j.runtime.image.UserFiles;
+import org.offload4j.spi.Failures;
+
+/** One owner's handle on a device, which keeps what was made through it until that is closed. */
+public final class DeviceHandle implements Device {
+    final DeviceSlot slot;
+
+    private final Ledger ledger;
+    private final Set<Timeline> queues = new HashSet<>();
+    private final Set<ProgramHandle> programs = new HashSet<>();
+    private volatile boolean closed;
+
+    DeviceHandle(DeviceSlot slot, String owner) {
+        this.slot = slot;
+        ledger = new Ledger(owner);
+        slot.memory.ledgers.add(ledger);
+    }
+
+    @Override
+    public String id() {
+        return slot.id();
+    }
+
+    @Override
+    public DeviceInfo info() {
+        return slot.info();
+    }
+
+    @Override
+    public MemoryStats memory() {
+        checkOpen();
+        return slot.memory.stats();
+    }
+
+    @Override
+    public long trim() {
+        checkOpen();
+        return slot.memory.trim();
+    }
+
+    @Override
+    public DeviceQueue newQueue() {
+        return newQueue(false);
+    }
+
+    @Override
+    public DeviceQueue newTimedQueue() {
+        return newQueue(true);
+    }
+
+    private DeviceQueue newQueue(boolean timed) {
+        checkOpen();
+        Timeline timeline = slot.newTimeline(timed);
+        keep(queues, timeline, timeline::close);
+        return new QueueHandle(this, timeline);
+    }
+
+    @Override
+    public <A> BufferHandle<A> allocate(Class<A> arrayType, long length, MemoryKind kind) {
+        checkOpen();
+        ElementType type = ElementType.of(arrayType);
+        long bytes = type.bytesFor(length);
+        if (requireNonNull(kind) == MemoryKind.SHARED) {
+            slot.require(Capability.SHARED_MEMORY, "shared memory");
+        }
+        Allocation allocation = new Allocation(slot.memory, kind, bytes);
+        if (bytes == 0) {
+            slot.checkUsable();
+        } else if (!ledger.add(allocation)) {
+            allocation.close();
+            throw closedException();
+        }
+        return BufferHandle.owning(this, allocation, kind, type);
+    }
+
+    @Override
+    public Program compile(Path source) {
+        checkOpen();
+        slot.checkUsable();
+        return load(source, slot.backend.runtime.compiler().compile(source, info().architecture()));
+    }
+
+    @Override
+    public Program load(Path image) {
+        checkOpen();
+        slot.checkUsable();
+        return load(image, UserFiles.read(image, Image.LARGEST));
+    }
+
+    private Program load(Path file, byte[] bytes) {
+        Image image = Image.parse(file.toString(), bytes);
+        if (!image.architecture().equals(info().architecture())) {
+            throw new OffloadException(
+                    ErrorCode.INVALID_IMAGE,
+                    "%s was built for %s, but %s needs %s"
+                            .formatted(file, image.architecture(), id(), info().architecture()));
+        }
+        ProgramHandle program = slot.call(driver -> {
+            ProgramHandle made = new ProgramHandle(this, file.toString(), image, driver.load(image.bytes()));
+            slot.programs.add(made);
+            return made;
+        });
+        keep(programs, program, program::close);
+        return program;
+    }
+
+    /** Takes ownership of something new, or disposes of it if the owner closed while it was being made. */
+    private <T> void keep(Set<T> owned, T made, Runnable dispose) {
+        synchronized (this) {
+            if (!closed) {
+                owned.add(made);
+                return;
+            }
+        }
+        dispose.run();
+        throw closedException();
+    }
+
+    synchronized void forget(Timeline queue) {
+        queues.remove(queue);
+    }
+
+    synchronized void forget(ProgramHandle program) {
+        programs.remove(program);
+    }
+
+    /** Closes all that was made through this handle, without waiting for its work. */
+    public void close(Failures failures) {
+        List<Timeline> openQueues;
+        List<ProgramHandle> openPrograms;
+        synchronized (this) {
+            closed = true;
+            openQueues = List.copyOf(queues);
+            openPrograms = List.copyOf(programs);
+            queues.clear();
+        }
+        openQueues.forEach(queue -> failures.attempt("close a queue", queue::close));
+        openPrograms.forEach(program -> failures.attempt("close a program", program::close));
+        ledger.close().forEach(allocation -> failures.attempt("close a buffer", allocation::close));
+        slot.memory.ledgers.remove(ledger);
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw closedException();
+        }
+    }
+
+    private OffloadException closedException() {
+        return slot.closed("the owner of this handle on " + id());
+    }
+
+    @Override
+    public String toString() {
+        return id();
+    }
+}

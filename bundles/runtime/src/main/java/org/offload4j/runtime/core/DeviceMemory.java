@@ -1,0 +1,193 @@
+package org.offload4j.runtime.core;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.MemoryKind;
+import org.offload4j.MemoryStats;
+import org.offload4j.OutOfDeviceMemoryException;
+import org.offload4j.runtime.concurrent.Backoff;
+import org.offload4j.runtime.memory.Block;
+import org.offload4j.runtime.memory.DriverUsage;
+import org.offload4j.runtime.memory.MemoryPool;
+import org.offload4j.spi.Failures;
+
+/** A device's pools, with what has to happen around them: waiting when memory is short, statistics and teardown. */
+final class DeviceMemory {
+    /** Each pool keeps at most this much idle, and no more than a quarter of the device's memory. */
+    private static final long IDLE_LIMIT = 1L << 30;
+    /** Beyond any machine, and far enough from overflow that sizes can be rounded up. */
+    private static final long IMPOSSIBLE_SIZE = 1L << 60;
+
+    final DeviceSlot slot;
+    final Set<Ledger> ledgers = ConcurrentHashMap.newKeySet();
+    /** Closed, and waiting for queued work. */
+    final Set<Allocation> pending = ConcurrentHashMap.newKeySet();
+    /** Those of which a user has a segment. */
+    final Set<Allocation> viewed = ConcurrentHashMap.newKeySet();
+
+    private final DriverUsage usage = new DriverUsage();
+    private final MemoryPool[] pools;
+
+    DeviceMemory(DeviceSlot slot, long deviceBytes) {
+        this.slot = slot;
+        long idleLimit = Math.min(IDLE_LIMIT, deviceBytes / 4);
+        pools = Arrays.stream(MemoryKind.values())
+                .map(kind -> new MemoryPool(ChunkSources.of(slot, kind), usage, idleLimit))
+                .toArray(MemoryPool[]::new);
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    MemoryPool pool(MemoryKind kind) {
+        return pools[kind.ordinal()];
+    }
+
+    /** Takes a block for a positive size. */
+    Block take(MemoryKind kind, long bytes) {
+        if (bytes > IMPOSSIBLE_SIZE) {
+            throw outOfMemory(kind, bytes);
+        }
+        Block block = tryTake(pool(kind), bytes);
+        return block != null ? block : takeWhenShort(kind, bytes);
+    }
+
+    private @Nullable Block tryTake(MemoryPool pool, long bytes) {
+        slot.enter();
+        try {
+            Block block = pool.reuse(bytes);
+            if (block == null && !pending.isEmpty()) {
+                slot.backend.sweeper.sweep();
+                block = pool.reuse(bytes);
+            }
+            return block != null ? block : pool.grow(bytes);
+        } catch (OutOfDeviceMemoryException e) {
+            return null;
+        } catch (RuntimeException e) {
+            throw slot.failure(e);
+        } finally {
+            slot.exit();
+        }
+    }
+
+    /** Releases the cache and tries again, once now and once more each time that a pending free has come through. */
+    private Block takeWhenShort(MemoryKind kind, long bytes) {
+        boolean couldFit = kind == MemoryKind.PINNED || bytes <= slot.info().memoryBytes();
+        List<Allocation> awaited = new ArrayList<>(couldFit ? pending : Set.of());
+        Backoff wait = new Backoff();
+        while (true) {
+            trim();
+            try {
+                return slot.call(driver -> pool(kind).squeeze(bytes));
+            } catch (OutOfDeviceMemoryException e) {
+                if (awaited.isEmpty()) {
+                    throw outOfMemory(kind, bytes);
+                }
+            }
+            while (!awaited.removeIf(allocation -> !pending.contains(allocation))) {
+                Errors.checkInterrupt("waiting for memory");
+                if (slot.backend.hasGivenUpOn(wait)) {
+                    throw slot.removed();
+                }
+                wait.pause();
+                sweep();
+            }
+        }
+    }
+
+    private OutOfDeviceMemoryException outOfMemory(MemoryKind kind, long bytes) {
+        MemoryStats stats = stats();
+        return new OutOfDeviceMemoryException("%s is out of %s memory: %d bytes requested, %d live, %d cached"
+                .formatted(
+                        slot.id(),
+                        kind.name().toLowerCase(Locale.ROOT),
+                        bytes,
+                        stats.liveBytes(),
+                        stats.cachedBytes()));
+    }
+
+    private void sweep() {
+        slot.enter();
+        try {
+            slot.backend.sweeper.sweep();
+        } finally {
+            slot.exit();
+        }
+    }
+
+    long trim() {
+        slot.enter();
+        try {
+            slot.backend.sweeper.sweep();
+            Failures failures = new Failures();
+            long bytes = 0;
+            for (MemoryPool pool : pools) {
+                bytes += pool.trim(failures);
+            }
+            failures.throwIfAny("trimming " + slot.id());
+            return bytes;
+        } finally {
+            slot.exit();
+        }
+    }
+
+    MemoryStats stats() {
+        if (!slot.tryEnter()) {
+            throw slot.removed();
+        }
+        OptionalLong driverFree;
+        try {
+            slot.backend.sweeper.sweep();
+            // Looking must not wake a device, which can cost seconds and much memory.
+            driverFree = slot.isAwake() ? slot.driver().freeMemory() : OptionalLong.empty();
+        } catch (RuntimeException e) {
+            throw slot.failure(e);
+        } finally {
+            slot.exit();
+        }
+        Map<String, MemoryStats.Owner> owners = new TreeMap<>();
+        ledgers.stream()
+                .map(Ledger::total)
+                .filter(owner -> owner.liveBuffers() > 0)
+                .forEach(owner -> owners.merge(owner.name(), owner, DeviceMemory::sum));
+        DriverUsage.Snapshot driver = usage.snapshot();
+        return new MemoryStats(
+                owners.values().stream()
+                        .mapToLong(MemoryStats.Owner::liveBuffers)
+                        .sum(),
+                owners.values().stream().mapToLong(MemoryStats.Owner::liveBytes).sum(),
+                pending.stream().mapToLong(Allocation::bytes).sum(),
+                Arrays.stream(pools).mapToLong(MemoryPool::idleBytes).sum(),
+                driver.bytes(),
+                driver.peakBytes(),
+                driver.allocations(),
+                driver.frees(),
+                driverFree,
+                List.copyOf(owners.values()));
+    }
+
+    private static MemoryStats.Owner sum(MemoryStats.Owner a, MemoryStats.Owner b) {
+        return new MemoryStats.Owner(a.name(), a.liveBuffers() + b.liveBuffers(), a.liveBytes() + b.liveBytes());
+    }
+
+    /** Ends users' segments for the teardown, and returns false if a native call is still using one. */
+    boolean closeViews() {
+        viewed.forEach(Allocation::closeView);
+        return viewed.isEmpty();
+    }
+
+    DriverUsage.Snapshot destroy(Failures failures) {
+        for (MemoryPool pool : pools) {
+            pool.destroy(failures);
+        }
+        pending.clear();
+        ledgers.clear();
+        return usage.snapshot();
+    }
+}

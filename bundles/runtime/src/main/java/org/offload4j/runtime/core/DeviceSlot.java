@@ -1,0 +1,194 @@
+package org.offload4j.runtime.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Capability;
+import org.offload4j.DeviceInfo;
+import org.offload4j.DeviceLostException;
+import org.offload4j.DeviceRemovedException;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+import org.offload4j.runtime.concurrent.Gate;
+import org.offload4j.spi.DeviceDriver;
+import org.offload4j.spi.Failures;
+
+/**
+ * A device as all its owners share it. It lists whatever the driver has made, so that a teardown needs no help from the
+ * owners, and it forgets the driver afterwards, so that a stale handle keeps no backend's class loader alive.
+ */
+public final class DeviceSlot {
+    final AttachedBackend backend;
+    final DeviceMemory memory;
+    final Set<Timeline> timelines = ConcurrentHashMap.newKeySet();
+    final Set<ProgramHandle> programs = ConcurrentHashMap.newKeySet();
+
+    private final String id;
+    private final DeviceInfo info;
+    private final Gate gate;
+    /** Text, because an exception's stack trace would keep the backend's classes alive. */
+    private final AtomicReference<@Nullable String> lossCause = new AtomicReference<>();
+
+    private volatile @Nullable DeviceDriver driver;
+    private volatile boolean initialised;
+
+    DeviceSlot(AttachedBackend backend, String id, DeviceDriver driver) {
+        this.backend = backend;
+        this.id = id;
+        this.driver = driver;
+        info = driver.info();
+        gate = backend.gate;
+        memory = new DeviceMemory(this, info.memoryBytes());
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public DeviceInfo info() {
+        return info;
+    }
+
+    /** Makes a handle for a new owner. */
+    public DeviceHandle open(String owner) {
+        return new DeviceHandle(this, owner);
+    }
+
+    /** Enters the gate to do work, or throws because the device has been removed or lost. */
+    void enter() {
+        checkNotLost();
+        if (!gate.tryEnter()) {
+            throw removed();
+        }
+    }
+
+    /** Enters the gate to clean up or look, which is allowed on a lost device. */
+    boolean tryEnter() {
+        return gate.tryEnter();
+    }
+
+    void exit() {
+        gate.exit();
+    }
+
+    /** Calls the driver inside the gate. */
+    <T> T call(Function<DeviceDriver, T> call) {
+        enter();
+        try {
+            return call.apply(driver());
+        } catch (RuntimeException e) {
+            throw failure(e);
+        } finally {
+            exit();
+        }
+    }
+
+    Timeline newTimeline(boolean timed) {
+        return call(bound -> {
+            Timeline timeline = new Timeline(this, bound.createQueue(timed), timed);
+            timelines.add(timeline);
+            return timeline;
+        });
+    }
+
+    /** The driver, initialised. Only for a caller inside the gate, or the teardown. */
+    DeviceDriver driver() {
+        DeviceDriver bound = requireNonNull(driver);
+        if (!initialised) {
+            backend.lease.initialise(bound);
+            initialised = true;
+        }
+        return bound;
+    }
+
+    /** Whether the device has been used and still works. */
+    boolean isAwake() {
+        return initialised && lossCause.get() == null;
+    }
+
+    /** Turns whatever a driver threw into one of ours, and notes the loss of the device. */
+    OffloadException failure(RuntimeException thrown) {
+        if (thrown instanceof DeviceLostException) {
+            markLost(thrown);
+            return lost();
+        }
+        return thrown instanceof OffloadException ours
+                ? ours
+                : new OffloadException(ErrorCode.BACKEND_FAILURE, id + " failed: " + Failures.describe(thrown), thrown);
+    }
+
+    /** Gives something back to the driver. A lost device may refuse, which is no news. */
+    void dispose(Runnable release) {
+        try {
+            release.run();
+        } catch (DeviceLostException e) {
+            markLost(e);
+        } catch (RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    void markLost(RuntimeException cause) {
+        lossCause.compareAndSet(null, Failures.describe(cause));
+    }
+
+    void checkNotLost() {
+        if (lossCause.get() != null) {
+            throw backend.isClosed() ? removed() : lost();
+        }
+    }
+
+    void checkUsable() {
+        if (backend.isClosed()) {
+            throw removed();
+        }
+        checkNotLost();
+    }
+
+    void require(Capability capability, String feature) {
+        if (!info.capabilities().contains(capability)) {
+            throw new OffloadException(ErrorCode.UNSUPPORTED, id + " does not support " + feature);
+        }
+    }
+
+    /** The exception for a closed handle. If the device has gone too, that is the more useful thing to know. */
+    OffloadException closed(String what) {
+        return backend.isClosed() ? removed() : new OffloadException(ErrorCode.CLOSED, what + " is closed");
+    }
+
+    DeviceRemovedException removed() {
+        return backend.runtime.isShutDown()
+                ? new DeviceRemovedException(
+                        ErrorCode.UNINITIALISED, id + " has gone: the runtime is uninitialised after its shutdown")
+                : new DeviceRemovedException(ErrorCode.DEVICE_REMOVED, id + " has been removed: its backend stopped");
+    }
+
+    private DeviceLostException lost() {
+        return new DeviceLostException(id + " is lost: " + lossCause.get());
+    }
+
+    /** Polls every queue, so that each of their waiters learns how far it got. */
+    boolean isIdle() {
+        boolean idle = true;
+        for (Timeline timeline : timelines) {
+            idle &= timeline.hasDrained();
+        }
+        return idle;
+    }
+
+    void destroyQueues(Failures failures) {
+        timelines.forEach(timeline -> failures.attempt("destroy a queue of " + id, timeline::release));
+    }
+
+    void unloadPrograms(Failures failures) {
+        programs.forEach(program -> failures.attempt("unload a program of " + id, program::release));
+    }
+
+    void unbind() {
+        driver = null;
+    }
+}

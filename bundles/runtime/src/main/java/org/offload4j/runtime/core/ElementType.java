@@ -1,0 +1,61 @@
+package org.offload4j.runtime.core;
+
+import org.offload4j.ScalarType;
+
+/** The primitive types that buffers hold. */
+enum ElementType {
+    BOOLEAN(boolean[].class, ScalarType.BOOL),
+    BYTE(byte[].class, ScalarType.INT8),
+    CHAR(char[].class, ScalarType.UINT16),
+    SHORT(short[].class, ScalarType.INT16),
+    INT(int[].class, ScalarType.INT32),
+    LONG(long[].class, ScalarType.INT64),
+    FLOAT(float[].class, ScalarType.FLOAT),
+    DOUBLE(double[].class, ScalarType.DOUBLE);
+
+    private static final ElementType[] ALL = values();
+
+    final Class<?> arrayType;
+    final ScalarType scalar;
+    final int width;
+
+    ElementType(Class<?> arrayType, ScalarType scalar) {
+        this.arrayType = arrayType;
+        this.scalar = scalar;
+        width = scalar.byteSize();
+    }
+
+    static ElementType of(Class<?> arrayType) {
+        for (ElementType type : ALL) {
+            if (type.arrayType == arrayType) {
+                return type;
+            }
+        }
+        throw Errors.invalid(
+                "expected an array of a primitive type, such as float[], not " + arrayType.getSimpleName());
+    }
+
+    long bytesFor(long length) {
+        if (length < 0) {
+            throw Errors.invalid("a size cannot be negative: " + length);
+        }
+        if (length > Long.MAX_VALUE >> Integer.numberOfTrailingZeros(width)) {
+            throw Errors.invalid("the size of " + length + " elements of " + width + " bytes overflows a long");
+        }
+        return length * width;
+    }
+
+    /** Java has no unsigned types, so a sign never stands in the way. */
+    boolean suits(ScalarType target) {
+        return switch (target) {
+            case OPAQUE -> true;
+            case BOOL, FLOAT, DOUBLE -> target == scalar;
+            default -> this != BOOLEAN && this != FLOAT && this != DOUBLE && width == target.byteSize();
+        };
+    }
+
+    @Override
+    public String toString() {
+        return arrayType.getSimpleName();
+    }
+}

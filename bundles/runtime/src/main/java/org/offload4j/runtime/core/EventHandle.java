@@ -1,0 +1,78 @@
+package org.offload4j.runtime.core;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.ErrorCode;
+import org.offload4j.Event;
+import org.offload4j.OffloadException;
+import org.offload4j.runtime.concurrent.Daemons;
+
+/** An operation's number on a timeline. */
+record EventHandle(Timeline timeline, long number) implements Event {
+    @Override
+    public boolean isDone() {
+        return timeline.isDone(number);
+    }
+
+    @Override
+    public void await() {
+        timeline.await(number);
+    }
+
+    @Override
+    public boolean await(Duration timeout) {
+        return timeline.await(number, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout)));
+    }
+
+    @Override
+    public CompletionStage<Void> toCompletionStage() {
+        CompletableFuture<@Nullable Void> stage = new CompletableFuture<>();
+        Runnable complete = () -> {
+            try {
+                await();
+                stage.complete(null);
+            } catch (OffloadException e) {
+                stage.completeExceptionally(e);
+            }
+        };
+        if (timeline.hasPassed(number)) {
+            complete.run();
+        } else {
+            // A thread for each stage, so that no dependent action can hold up another, or the runtime.
+            Daemons.startVirtual("offload4j-event", complete);
+        }
+        return stage.thenAccept(done -> {});
+    }
+
+    @Override
+    public Duration elapsed() {
+        awaitTimed();
+        return timeline.time(number, queue -> queue.durationNanos(number));
+    }
+
+    @Override
+    public Duration elapsedSince(Event earlier) {
+        EventHandle first = Errors.own(EventHandle.class, earlier, "event");
+        if (first.timeline != timeline || first.number > number) {
+            throw Errors.invalid("elapsed time needs an earlier event of the same queue");
+        }
+        awaitTimed();
+        return timeline.time(
+                first.number, queue -> first.number == number ? 0 : queue.nanosBetween(first.number, number));
+    }
+
+    private void awaitTimed() {
+        if (!timeline.timed) {
+            throw new OffloadException(ErrorCode.UNSUPPORTED, "this queue keeps no times; use Device.newTimedQueue");
+        }
+        await();
+    }
+
+    @Override
+    public String toString() {
+        return "operation " + number + " of a queue on " + timeline.slot.id();
+    }
+}

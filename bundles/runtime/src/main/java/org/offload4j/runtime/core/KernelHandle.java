@@ -1,0 +1,125 @@
+package org.offload4j.runtime.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Capability;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.Launch;
+import org.offload4j.MemoryKind;
+import org.offload4j.OffloadException;
+import org.offload4j.Parameter;
+import org.offload4j.runtime.image.KernelSymbol;
+import org.offload4j.spi.DriverKernel;
+
+/** A kernel of a loaded program. It checks arguments against the signature that the image records. */
+final class KernelHandle implements Kernel {
+    final ProgramHandle program;
+
+    private final KernelSymbol symbol;
+    private final Parameter[] parameters;
+    private final GridPlanner planner;
+    private volatile @Nullable DriverKernel kernel;
+
+    KernelHandle(ProgramHandle program, KernelSymbol symbol, DriverKernel kernel) {
+        this.program = program;
+        this.symbol = symbol;
+        this.kernel = kernel;
+        parameters = symbol.parameters().toArray(Parameter[]::new);
+        planner = new GridPlanner(symbol, kernel.limits(), program.device.info());
+    }
+
+    @Override
+    public String name() {
+        return symbol.name();
+    }
+
+    @Override
+    public List<Parameter> parameters() {
+        return symbol.parameters();
+    }
+
+    @Override
+    public Launch bind(Grid grid, Object... arguments) {
+        if (program.isClosed() || program.device.slot.backend.isClosed()) {
+            throw program.closedException();
+        }
+        if (arguments.length != parameters.length) {
+            throw Errors.invalid("%s takes %d argument%s, but got %d"
+                    .formatted(
+                            symbol.declaration(),
+                            parameters.length,
+                            parameters.length == 1 ? "" : "s",
+                            arguments.length));
+        }
+        long[] values = new long[parameters.length];
+        @Nullable BufferHandle<?>[] buffers = new BufferHandle<?>[parameters.length];
+        for (int i = 0; i < parameters.length; i++) {
+            if (parameters[i].pointer()) {
+                BufferHandle<?> buffer = buffer(i, arguments[i]);
+                buffers[i] = buffer;
+                values[i] = buffer.address();
+            } else {
+                values[i] = scalar(i, arguments[i]);
+            }
+        }
+        return new BoundLaunch(this, planner.plan(grid), values, buffers);
+    }
+
+    private long scalar(int index, @Nullable Object argument) {
+        try {
+            return Scalars.bits(argument, parameters[index].type());
+        } catch (Scalars.Mismatch e) {
+            throw wrong(index, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private BufferHandle<?> buffer(int index, @Nullable Object argument) {
+        Parameter parameter = parameters[index];
+        DeviceSlot slot = program.device.slot;
+        if (!(argument instanceof BufferHandle<?> buffer)) {
+            throw wrong(index, "expected a DeviceBuffer, but got " + Scalars.describe(argument));
+        }
+        if (!buffer.isOpen() || buffer.device.slot.backend.isClosed()) {
+            throw buffer.device.slot.closed(describe(index));
+        }
+        if (buffer.device.slot != slot) {
+            throw wrong(index, "the buffer is on another device, " + buffer.device.id() + ", not on " + slot.id());
+        }
+        if (!buffer.type.suits(parameter.type())) {
+            String hint = buffer.type == ElementType.BYTE ? "; DeviceBuffer.as gives bytes another type" : "";
+            throw wrong(index, "the buffer holds " + buffer.type + hint);
+        }
+        if (buffer.isReadOnly() && !parameter.readOnly()) {
+            throw wrong(index, "the buffer is read-only, and the parameter is not const");
+        }
+        if (buffer.kind() == MemoryKind.PINNED) {
+            slot.require(Capability.PINNED_ARGUMENTS, "pinned buffers as kernel arguments");
+        }
+        return buffer;
+    }
+
+    String describe(int index) {
+        return "argument " + (index + 1) + " of " + name() + " (" + parameters[index] + ")";
+    }
+
+    private OffloadException wrong(int index, String problem) {
+        return Errors.invalid(describe(index) + ": " + problem);
+    }
+
+    /** For a submission that has noted its use of the program. */
+    DriverKernel driverKernel() {
+        return requireNonNull(kernel);
+    }
+
+    void unbind() {
+        kernel = null;
+    }
+
+    @Override
+    public String toString() {
+        return symbol.declaration();
+    }
+}

@@ -1,0 +1,88 @@
+package org.offload4j.runtime.core;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.offload4j.Backends;
+import org.offload4j.ErrorCode;
+import org.offload4j.Offload;
+import org.offload4j.OffloadException;
+import org.offload4j.runtime.compile.KernelCompiler;
+import org.offload4j.spi.Lease;
+
+/** The backends that are attached, from one start of the runtime to its shutdown. */
+public final class OffloadRuntime {
+    private final KernelCompiler compiler;
+    private final Duration drainTime;
+    private final Map<String, AttachedBackend> attached = new TreeMap<>();
+    private final Set<AttachedBackend> quarantined = ConcurrentHashMap.newKeySet();
+    private volatile boolean shutDown;
+
+    /** Makes a runtime that gives a leaving backend's work {@code drainTime} to end. */
+    public OffloadRuntime(KernelCompiler compiler, Duration drainTime) {
+        this.compiler = compiler;
+        this.drainTime = drainTime;
+    }
+
+    public synchronized AttachedBackend attach(Lease lease) {
+        checkRunning();
+        if (attached.containsKey(lease.backend())) {
+            throw Errors.invalid("another bundle already provides a backend named " + lease.backend());
+        }
+        AttachedBackend backend = new AttachedBackend(this, lease);
+        attached.put(backend.name(), backend);
+        return backend;
+    }
+
+    /** Makes an owner. */
+    public Offload newScope(String owner, Backends backends) {
+        return new Scope(this, backends, owner, null);
+    }
+
+    /** Refuses new backends and new work on scopes. The caller detaches the backends that are left. */
+    public synchronized void shutDown() {
+        shutDown = true;
+    }
+
+    public void checkRunning() {
+        if (shutDown) {
+            throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime is uninitialised: it has been shut down");
+        }
+    }
+
+    public synchronized List<AttachedBackend> backends() {
+        return List.copyOf(attached.values());
+    }
+
+    /** The backends that have stopped and still wait for their work. */
+    public List<AttachedBackend> quarantined() {
+        return List.copyOf(quarantined);
+    }
+
+    synchronized void unlist(AttachedBackend backend) {
+        attached.remove(backend.name(), backend);
+    }
+
+    void enterQuarantine(AttachedBackend backend) {
+        quarantined.add(backend);
+    }
+
+    void leaveQuarantine(AttachedBackend backend) {
+        quarantined.remove(backend);
+    }
+
+    boolean isShutDown() {
+        return shutDown;
+    }
+
+    KernelCompiler compiler() {
+        return compiler;
+    }
+
+    Duration drainTime() {
+        return drainTime;
+    }
+}

@@ -1,0 +1,125 @@
+package org.offload4j.runtime.core;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Backends;
+import org.offload4j.Device;
+import org.offload4j.DeviceInfo;
+import org.offload4j.ErrorCode;
+import org.offload4j.Offload;
+import org.offload4j.OffloadException;
+import org.offload4j.spi.Failures;
+
+/** An owner, which has a handle of its own on each device that it has asked for. */
+final class Scope implements Offload {
+    private final OffloadRuntime runtime;
+    private final Backends backends;
+    private final String name;
+    private final @Nullable Scope parent;
+    private final Set<Scope> children = new HashSet<>();
+    private final Map<DeviceSlot, DeviceHandle> handles = new HashMap<>();
+    private long childrenMade;
+    private boolean closed;
+
+    Scope(OffloadRuntime runtime, Backends backends, String name, @Nullable Scope parent) {
+        this.runtime = runtime;
+        this.backends = backends;
+        this.name = name;
+        this.parent = parent;
+    }
+
+    @Override
+    public synchronized List<Device> devices() {
+        checkOpen();
+        handles.keySet().removeIf(slot -> slot.backend.isRevoked());
+        return runtime.backends().stream()
+                .flatMap(backend -> backend.slots().stream())
+                .<Device>map(slot -> handles.computeIfAbsent(slot, absent -> absent.open(name)))
+                .toList();
+    }
+
+    @Override
+    public Device device(String name) {
+        String id = name.contains(":") ? name : name + ":0";
+        List<Device> devices = devices();
+        return devices.stream()
+                .filter(device -> device.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> Errors.notFound(
+                        "device " + name + whyAbsent(id.substring(0, id.indexOf(':'))),
+                        "devices",
+                        devices.stream().map(Device::id).toList()));
+    }
+
+    private String whyAbsent(String backend) {
+        return runtime.backends().stream()
+                .filter(attached -> attached.name().equals(backend))
+                .flatMap(attached -> attached.unavailable().stream())
+                .map(reason -> " (" + reason + ")")
+                .findFirst()
+                .orElse("");
+    }
+
+    @Override
+    public Device defaultDevice() {
+        Comparator<Device> preference = Comparator.<Device, Boolean>comparing(
+                        device -> device.info().type() == DeviceInfo.Type.CPU)
+                .thenComparing(device -> !device.id().startsWith("host:"));
+        return devices().stream()
+                .min(preference)
+                .orElseThrow(() -> new OffloadException(ErrorCode.NOT_FOUND, "no backend offers a device"));
+    }
+
+    @Override
+    public synchronized Backends backends() {
+        checkOpen();
+        return backends;
+    }
+
+    @Override
+    public synchronized Offload newScope() {
+        checkOpen();
+        Scope child = new Scope(runtime, backends, name + "/" + ++childrenMade, this);
+        children.add(child);
+        return child;
+    }
+
+    @Override
+    public void close() {
+        Failures failures = new Failures();
+        close(failures);
+        failures.throwIfAny("closing " + name);
+    }
+
+    private void close(Failures failures) {
+        List<Scope> closingChildren;
+        List<DeviceHandle> closingHandles;
+        synchronized (this) {
+            closed = true;
+            closingChildren = List.copyOf(children);
+            closingHandles = List.copyOf(handles.values());
+            handles.clear();
+        }
+        closingChildren.forEach(child -> child.close(failures));
+        closingHandles.forEach(handle -> handle.close(failures));
+        if (parent != null) {
+            parent.forget(this);
+        }
+    }
+
+    private synchronized void forget(Scope child) {
+        children.remove(child);
+    }
+
+    private void checkOpen() {
+        runtime.checkRunning();
+        if (closed) {
+            throw new OffloadException(ErrorCode.CLOSED, "this Offload is closed");
+        }
+    }
+}

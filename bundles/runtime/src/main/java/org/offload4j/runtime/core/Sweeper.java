@@ -1,0 +1,63 @@
+package org.offload4j.runtime.core;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.offload4j.runtime.concurrent.Daemons;
+import org.offload4j.runtime.concurrent.Gate;
+
+/**
+ * Carries out a backend's deferred releases. Callers sweep when they finish a wait or need memory; a virtual thread does
+ * it for a program that makes no more calls, and exists only while something is deferred.
+ */
+final class Sweeper {
+    private static final long FIRST_NAP_NANOS = 1_000_000;
+    private static final long LONGEST_NAP_NANOS = 50_000_000;
+
+    private final Gate gate;
+    private final String backend;
+    private final Set<Timeline> watched = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean running = new AtomicBoolean();
+
+    Sweeper(Gate gate, String backend) {
+        this.gate = gate;
+        this.backend = backend;
+    }
+
+    void watch(Timeline timeline) {
+        watched.add(timeline);
+        if (running.compareAndSet(false, true)) {
+            Daemons.startVirtual("offload4j-sweeper-" + backend, this::sweepWhileNeeded);
+        }
+    }
+
+    void unwatch(Timeline timeline) {
+        watched.remove(timeline);
+    }
+
+    /** Inside the gate. */
+    void sweep() {
+        watched.forEach(Timeline::sweep);
+    }
+
+    private void sweepWhileNeeded() {
+        for (long nap = FIRST_NAP_NANOS; ; nap = Math.min(2 * nap, LONGEST_NAP_NANOS)) {
+            LockSupport.parkNanos(nap);
+            if (!gate.tryEnter()) {
+                return;
+            }
+            try {
+                sweep();
+            } finally {
+                gate.exit();
+            }
+            if (watched.isEmpty()) {
+                running.set(false);
+                if (watched.isEmpty() || !running.compareAndSet(false, true)) {
+                    return;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,338 @@
+package org.offload4j.runtime.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceQueue;
+import org.offload4j.OffloadException;
+import org.offload4j.runtime.concurrent.Backoff;
+import org.offload4j.spi.DriverQueue;
+
+/**
+ * A driver's queue, with its operations numbered. Events, reuse of memory and draining all compare these numbers.
+ *
+ * <p>The driver's queue is called only under the lock, inside the gate. Those who merely poll never wait for the lock.
+ * Work that is done on the caller's thread takes a number here but none in the driver; since that happens only when the
+ * queue is idle, one offset translates every number that is still of interest.
+ */
+final class Timeline extends Resource {
+    /** What {@link #submit} returns when the driver left the work to the runtime. */
+    static final long DECLINED = -1;
+
+    /** With a promise to be woken, a waiter still looks this often whether the device has gone. */
+    private static final long WOKEN_NAP_NANOS = 100_000_000;
+
+    enum Outcome {
+        QUEUED,
+        /** Done on the calling thread, which needs {@link #isIdle}. */
+        DONE,
+        DECLINED,
+        /** Another queue's lock was taken. */
+        RETRY
+    }
+
+    /** Runs under the lock, inside the gate. It first tells each resource of its use. */
+    interface Submission {
+        Outcome apply(DriverQueue queue);
+    }
+
+    final DeviceSlot slot;
+    final boolean timed;
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final DeferredReleases deferred;
+    private @Nullable DriverQueue queue;
+    private long doneOnCallers;
+    private volatile long submitted;
+    private volatile long completed;
+    /** Polling has failed, so the work has ended without completing. */
+    private volatile boolean abandoned;
+
+    private volatile boolean destroyed;
+
+    Timeline(DeviceSlot slot, DriverQueue queue, boolean timed) {
+        this.slot = slot;
+        this.queue = queue;
+        this.timed = timed;
+        deferred = new DeferredReleases(slot.backend.sweeper, this);
+    }
+
+    /** Submits an operation and returns its number. Waits, outside the gate, while the queue is full. */
+    long submit(Submission submission) {
+        while (true) {
+            slot.enter();
+            lock.lock();
+            try {
+                checkOpen();
+                if (submitted - completed < DeviceQueue.DEPTH) {
+                    Outcome outcome = submission.apply(requireNonNull(queue));
+                    if (outcome != Outcome.RETRY) {
+                        return number(outcome);
+                    }
+                }
+            } catch (RuntimeException e) {
+                throw slot.failure(e);
+            } finally {
+                lock.unlock();
+                slot.exit();
+            }
+            Thread.yield();
+            await(submitted - DeviceQueue.DEPTH + 1);
+        }
+    }
+
+    private long number(Outcome outcome) {
+        if (outcome == Outcome.DECLINED) {
+            return DECLINED;
+        }
+        // A timed queue keeps the driver's numbers, since old ones stay of interest.
+        if (outcome == Outcome.DONE && timed) {
+            return submitted;
+        }
+        long number = submitted + 1;
+        submitted = number;
+        if (outcome == Outcome.DONE) {
+            doneOnCallers++;
+            completed = number;
+        }
+        return number;
+    }
+
+    /** Queues a wait for another timeline of the same backend, and returns false if that is left to the caller. */
+    boolean submitWait(Timeline other, long number) {
+        return submit(own -> {
+                    if (!other.lock.tryLock()) {
+                        return Outcome.RETRY;
+                    }
+                    try {
+                        if (other.hasPassed(number)) {
+                            return Outcome.DECLINED;
+                        }
+                        // Closed or not, the other queue cannot retire before that operation has ended.
+                        other.use(this);
+                        boolean queued = own.waitFor(requireNonNull(other.queue), number - other.doneOnCallers);
+                        return queued ? Outcome.QUEUED : Outcome.DECLINED;
+                    } finally {
+                        other.lock.unlock();
+                    }
+                })
+                != DECLINED;
+    }
+
+    /** Asks a timed queue about finished operations, of which the oldest is given. */
+    Duration time(long oldest, ToLongFunction<DriverQueue> question) {
+        return slot.call(driver -> {
+            lock.lock();
+            try {
+                checkOpen();
+                if (oldest <= submitted - DeviceQueue.DEPTH) {
+                    throw Errors.invalid(
+                            "a queue keeps the times of its last " + DeviceQueue.DEPTH + " operations only");
+                }
+                return Duration.ofNanos(question.applyAsLong(requireNonNull(queue)));
+            } finally {
+                lock.unlock();
+            }
+        });
+    }
+
+    void checkOpen() {
+        if (isClosed()) {
+            throw slot.closed("the queue");
+        }
+    }
+
+    long lastNumber() {
+        return submitted;
+    }
+
+    long nextNumber() {
+        return submitted + 1;
+    }
+
+    /** Whether the device is known to be past an operation, one way or another. */
+    boolean hasPassed(long number) {
+        return number <= completed || abandoned || destroyed;
+    }
+
+    boolean isDestroyed() {
+        return destroyed;
+    }
+
+    /** Under the lock. Costs no driver call. */
+    boolean isKnownIdle() {
+        return completed == submitted;
+    }
+
+    /** Under the lock. */
+    boolean isIdle() {
+        poll(submitted);
+        return completed == submitted;
+    }
+
+    /** For the teardown, which is alone. */
+    boolean hasDrained() {
+        lock.lock();
+        try {
+            return isIdle() || abandoned;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void poll(long wanted) {
+        if (completed < wanted && queue != null && !abandoned) {
+            try {
+                long reached = queue.poll(wanted - doneOnCallers) + doneOnCallers;
+                if (reached > completed) {
+                    completed = reached;
+                }
+            } catch (RuntimeException e) {
+                slot.markLost(e);
+                abandoned = true;
+            }
+        }
+    }
+
+    /** Whether an operation has completed. Throws if it never will. */
+    boolean isDone(long number) {
+        if (number <= completed) {
+            return true;
+        }
+        // Read first: the teardown records the last progress before it revokes.
+        boolean revoked = slot.backend.isRevoked();
+        if (slot.tryEnter()) {
+            try {
+                if (lock.tryLock()) {
+                    try {
+                        poll(number);
+                    } finally {
+                        lock.unlock();
+                    }
+                }
+                if (number <= completed && !deferred.isEmpty()) {
+                    sweep();
+                }
+            } finally {
+                slot.exit();
+            }
+        }
+        if (number <= completed) {
+            return true;
+        }
+        slot.checkNotLost();
+        if (revoked) {
+            throw slot.removed();
+        }
+        return false;
+    }
+
+    void await(long number) {
+        await(number, Long.MAX_VALUE);
+    }
+
+    boolean await(long number, long timeoutNanos) {
+        if (isDone(number)) {
+            return true;
+        }
+        Backoff wait = new Backoff();
+        boolean promised = false;
+        do {
+            Errors.checkInterrupt("waiting for a queue");
+            if (!wait.spin() || timeoutNanos <= 0) {
+                long left = timeoutNanos - wait.waitedNanos();
+                if (left <= 0) {
+                    return false;
+                }
+                if (slot.backend.hasGivenUpOn(wait) && !isDone(number)) {
+                    throw slot.removed();
+                }
+                // A promise covers one sleep: the wake-up may come when the lock is taken and polling has to wait.
+                promised = !promised && askToBeWoken(number);
+                if (promised) {
+                    LockSupport.parkNanos(Math.min(left, WOKEN_NAP_NANOS));
+                } else {
+                    wait.nap(left);
+                }
+            }
+        } while (!isDone(number));
+        return true;
+    }
+
+    private boolean askToBeWoken(long number) {
+        if (!slot.tryEnter()) {
+            return false;
+        }
+        boolean locked = lock.tryLock();
+        try {
+            return locked
+                    && !hasPassed(number)
+                    && requireNonNull(queue).wake(Thread.currentThread(), number - doneOnCallers);
+        } catch (RuntimeException e) {
+            throw slot.failure(e);
+        } finally {
+            if (locked) {
+                lock.unlock();
+            }
+            slot.exit();
+        }
+    }
+
+    /** Runs an action inside the gate once an operation has passed, or its submission has come to nothing. */
+    void defer(long number, Runnable action) {
+        deferred.add(number, action);
+    }
+
+    /** Runs the deferred actions that are due. Inside the gate, and under no queue's lock. */
+    void sweep() {
+        if (!lock.tryLock()) {
+            return;
+        }
+        List<Runnable> due;
+        try {
+            poll(Math.min(deferred.firstNumber(), submitted));
+            // No submission is in progress, so on an idle queue a higher number belongs to one that failed.
+            due = deferred.takeUpTo(hasPassed(submitted) ? Long.MAX_VALUE : completed);
+        } finally {
+            lock.unlock();
+        }
+        for (Runnable action : due) {
+            try {
+                action.run();
+            } catch (OffloadException e) {
+                Errors.LOG.log(System.Logger.Level.ERROR, e.getMessage());
+            }
+        }
+    }
+
+    /** Refuses further work, and destroys the driver's queue when it and those that wait for it are done. */
+    void close() {
+        if (markClosed() && slot.tryEnter()) {
+            try {
+                defer(nextNumber(), this::retire);
+                sweep();
+            } finally {
+                slot.exit();
+            }
+        }
+    }
+
+    @Override
+    void release() {
+        lock.lock();
+        try {
+            DriverQueue released = requireNonNull(queue);
+            queue = null;
+            destroyed = true;
+            slot.timelines.remove(this);
+            slot.dispose(released::destroy);
+        } finally {
+            lock.unlock();
+        }
+    }
+}

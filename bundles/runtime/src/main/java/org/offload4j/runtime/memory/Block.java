@@ -1,0 +1,41 @@
+package org.offload4j.runtime.memory;
+
+import org.jspecify.annotations.Nullable;
+
+/** A part of a chunk. Only the heap changes it, and only while no one else holds it. */
+public final class Block {
+    final Chunk chunk;
+    final boolean inSmallChunk;
+    final long offset;
+    long size;
+    boolean free;
+
+    @Nullable
+    Block before;
+
+    @Nullable
+    Block after;
+
+    Block(Chunk chunk, boolean inSmallChunk, long offset, long size) {
+        this.chunk = chunk;
+        this.inSmallChunk = inSmallChunk;
+        this.offset = offset;
+        this.size = size;
+    }
+
+    public long address() {
+        return chunk.address() + offset;
+    }
+
+    public long hostAddress() {
+        return chunk.hostAddress() + offset;
+    }
+
+    public long size() {
+        return size;
+    }
+
+    boolean isWholeChunk() {
+        return size == chunk.bytes();
+    }
+}

@@ -1,0 +1,138 @@
+package org.offload4j.runtime.memory;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Divides chunks into blocks by best fit, and merges free neighbours. Small and large blocks have chunks of their own, so
+ * that a few small buffers cannot hold on to a large chunk. It never calls the driver.
+ */
+final class BlockHeap {
+    private static final Comparator<Block> BY_SIZE =
+            (a, b) -> a.size != b.size ? Long.compare(a.size, b.size) : Long.compareUnsigned(a.address(), b.address());
+    private static final Chunk LOWEST = new Chunk(0, 0, 0);
+
+    private final TreeSet<Block> small = new TreeSet<>(BY_SIZE);
+    private final TreeSet<Block> large = new TreeSet<>(BY_SIZE);
+    private final Set<Chunk> chunks = new HashSet<>();
+    /** The free blocks that are whole chunks, longest idle first. */
+    private final LinkedHashSet<Block> idleChunks = new LinkedHashSet<>();
+
+    private long freeBytes;
+
+    synchronized @Nullable Block take(long size, boolean fromSmallChunk) {
+        Block block = freeBlocks(fromSmallChunk).ceiling(new Block(LOWEST, fromSmallChunk, 0, size));
+        if (block == null) {
+            return null;
+        }
+        removeFree(block);
+        return split(block, size);
+    }
+
+    /** Adds a chunk, and takes its first bytes. */
+    synchronized Block add(Chunk chunk, long size, boolean forSmallBlocks) {
+        chunks.add(chunk);
+        return split(new Block(chunk, forSmallBlocks, 0, chunk.bytes()), size);
+    }
+
+    /** Takes a block back, and returns the bytes that are now free. */
+    synchronized long give(Block block) {
+        if (block.free) {
+            throw new IllegalStateException("a block was given back twice");
+        }
+        Block after = block.after;
+        if (after != null && after.free) {
+            removeFree(after);
+            join(block, after);
+        }
+        Block before = block.before;
+        if (before != null && before.free) {
+            removeFree(before);
+            join(before, block);
+            addFree(before);
+        } else {
+            addFree(block);
+        }
+        return freeBytes;
+    }
+
+    /** Removes idle chunks until no more than a number of bytes are free, as far as that can be done. */
+    synchronized List<Chunk> evictDownTo(long bytes) {
+        List<Chunk> evicted = new ArrayList<>();
+        while (freeBytes > bytes && !idleChunks.isEmpty()) {
+            Block oldest = idleChunks.getFirst();
+            removeFree(oldest);
+            chunks.remove(oldest.chunk);
+            evicted.add(oldest.chunk);
+        }
+        return evicted;
+    }
+
+    /** Removes every chunk, in use or not. */
+    synchronized List<Chunk> evictAll() {
+        List<Chunk> all = List.copyOf(chunks);
+        chunks.clear();
+        small.clear();
+        large.clear();
+        idleChunks.clear();
+        freeBytes = 0;
+        return all;
+    }
+
+    synchronized long freeBytes() {
+        return freeBytes;
+    }
+
+    private Block split(Block block, long size) {
+        if (block.size > size) {
+            Block rest = new Block(block.chunk, block.inSmallChunk, block.offset + size, block.size - size);
+            link(rest, block.after);
+            link(block, rest);
+            block.size = size;
+            addFree(rest);
+        }
+        return block;
+    }
+
+    private static void join(Block first, Block second) {
+        first.size += second.size;
+        link(first, second.after);
+        second.free = true;
+    }
+
+    private static void link(Block first, @Nullable Block second) {
+        first.after = second;
+        if (second != null) {
+            second.before = first;
+        }
+    }
+
+    private void addFree(Block block) {
+        block.free = true;
+        freeBytes += block.size;
+        freeBlocks(block.inSmallChunk).add(block);
+        if (block.isWholeChunk()) {
+            idleChunks.add(block);
+        }
+    }
+
+    private void removeFree(Block block) {
+        block.free = false;
+        freeBytes -= block.size;
+        freeBlocks(block.inSmallChunk).remove(block);
+        if (block.isWholeChunk()) {
+            idleChunks.remove(block);
+        }
+    }
+
+    private NavigableSet<Block> freeBlocks(boolean inSmallChunks) {
+        return inSmallChunks ? small : large;
+    }
+}

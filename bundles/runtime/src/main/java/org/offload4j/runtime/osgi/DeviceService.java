@@ -1,0 +1,89 @@
+package org.offload4j.runtime.osgi;
+
+import java.util.Dictionary;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Device;
+import org.offload4j.runtime.core.DeviceHandle;
+import org.offload4j.runtime.core.DeviceSlot;
+import org.offload4j.spi.Failures;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceRegistration;
+
+/** One device's registration. No lock is held while the framework is called, since that runs users' code. */
+final class DeviceService {
+    private final BundleContext context;
+    private final String backend;
+    private final DeviceSlot slot;
+    private final AtomicReference<@Nullable ServiceRegistration<Device>> registration = new AtomicReference<>();
+    private volatile boolean withdrawn;
+
+    DeviceService(BundleContext context, String backend, DeviceSlot slot) {
+        this.context = context;
+        this.backend = backend;
+        this.slot = slot;
+    }
+
+    void register() {
+        if (withdrawn) {
+            return;
+        }
+        Dictionary<String, ?> properties =
+                FrameworkUtil.asDictionary(Map.of(Device.ID, slot.id(), Device.BACKEND, backend));
+        registration.set(context.registerService(
+                Device.class, new OwnedService<>(slot::open, DeviceService::close), properties));
+        if (withdrawn) {
+            unregister();
+        }
+    }
+
+    void withdraw() {
+        withdrawn = true;
+        unregister();
+    }
+
+    /** Returns true if look-ups did not find the service. */
+    boolean registerAgainIfLost() {
+        ServiceRegistration<Device> current = registration.get();
+        try {
+            if (current == null || isFound(current) || !registration.compareAndSet(current, null)) {
+                return false;
+            }
+            current.unregister();
+            register();
+            return true;
+        } catch (IllegalStateException withdrawnMeanwhile) {
+            return false;
+        }
+    }
+
+    private boolean isFound(ServiceRegistration<Device> current) {
+        try {
+            String filter = "(service.id=" + current.getReference().getProperty(Constants.SERVICE_ID) + ")";
+            return context.getAllServiceReferences(Device.class.getName(), filter) != null;
+        } catch (InvalidSyntaxException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private void unregister() {
+        ServiceRegistration<Device> current = registration.getAndSet(null);
+        try {
+            if (current != null) {
+                current.unregister();
+            }
+        } catch (IllegalStateException ignored) {
+            // The runtime's bundle has stopped, and the framework has done it.
+        }
+    }
+
+    private static void close(Device device) {
+        Failures failures = new Failures();
+        ((DeviceHandle) device).close(failures);
+        failures.throwIfAny("releasing " + device.id());
+    }
+}

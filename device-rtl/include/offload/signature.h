@@ -1,0 +1,85 @@
+/*
+ * Records a kernel's parameters in its image, where the runtime reads them to check each launch.
+ *
+ * The record is the exported byte string offload__signature_NAME: a version (1), the kind of kernel, the number of
+ * parameters, a type code for each, a zero, and then the text of each declaration, ended by a semicolon. The text gives
+ * the names. The codes come from the compiler, so that typedefs mean what they should.
+ */
+#ifndef OFFLOAD_SIGNATURE_H
+#define OFFLOAD_SIGNATURE_H
+
+#define OFFLOAD__KIND_LOOP 0
+#define OFFLOAD__KIND_GRID 1
+
+/* A type code is a number from the table below, or 11 for an unknown type, plus these flags. */
+#define OFFLOAD__OPAQUE 11
+#define OFFLOAD__POINTER 16
+#define OFFLOAD__CONST 32
+
+// clang-format off
+#define OFFLOAD__TYPES(X, extra)      \
+    X(_Bool, 0, extra)                \
+    X(char, 1, extra)                 \
+    X(signed char, 1, extra)          \
+    X(unsigned char, 2, extra)        \
+    X(short, 3, extra)                \
+    X(unsigned short, 4, extra)       \
+    X(int, 5, extra)                  \
+    X(unsigned, 6, extra)             \
+    X(long, 7, extra)                 \
+    X(long long, 7, extra)            \
+    X(unsigned long, 8, extra)        \
+    X(unsigned long long, 8, extra)   \
+    X(float, 9, extra)                \
+    X(double, 10, extra)
+
+/* A declaration is not a type, but it is a valid parameter list, and function types can be told apart. */
+#define OFFLOAD__CODES_OF(type, code, extra)                            \
+    void (*)(type): code,                                               \
+    void (*)(type *): code | OFFLOAD__POINTER,                          \
+    void (*)(volatile type *): code | OFFLOAD__POINTER,                 \
+    void (*)(const type *): code | OFFLOAD__POINTER | OFFLOAD__CONST,   \
+    void (*)(const volatile type *): code | OFFLOAD__POINTER | OFFLOAD__CONST,
+#define OFFLOAD__CODE(index, declaration)               \
+    _Generic((void (*)(declaration))0,                  \
+             OFFLOAD__TYPES(OFFLOAD__CODES_OF, )        \
+             default: OFFLOAD__OPAQUE | OFFLOAD__POINTER)
+
+#define OFFLOAD__TEXT(index, declaration) #declaration ";"
+#define OFFLOAD__ONE(index, declaration) +1
+
+#define OFFLOAD__SIGNATURE(kind, name, ...)                                               \
+    OFFLOAD__EXPORT const struct {                                                        \
+        unsigned char codes[4 OFFLOAD__EACH(OFFLOAD__ONE, OFFLOAD__NOTHING, __VA_ARGS__)]; \
+        char text[sizeof("" OFFLOAD__EACH(OFFLOAD__TEXT, OFFLOAD__NOTHING, __VA_ARGS__))]; \
+    } offload__signature_##name = {                                                       \
+        {1, kind, 0 OFFLOAD__EACH(OFFLOAD__ONE, OFFLOAD__NOTHING, __VA_ARGS__),           \
+         OFFLOAD__EACH(OFFLOAD__CODE, OFFLOAD__COMMA, __VA_ARGS__)},                      \
+        "" OFFLOAD__EACH(OFFLOAD__TEXT, OFFLOAD__NOTHING, __VA_ARGS__)}
+
+/* Applies X(index, argument) to each of up to 64 arguments, with separator() between. Each rescan does one more. */
+#define OFFLOAD__EACH(X, separator, ...) __VA_OPT__(OFFLOAD__RESCAN64(OFFLOAD__STEP(X, separator, 0, __VA_ARGS__)))
+#define OFFLOAD__STEP(X, separator, index, first, ...) \
+    X(index, first) __VA_OPT__(separator() OFFLOAD__AGAIN OFFLOAD__CALL(X, separator, index + 1, __VA_ARGS__))
+#define OFFLOAD__AGAIN() OFFLOAD__STEP
+#define OFFLOAD__CALL ()
+#define OFFLOAD__RESCAN64(...) OFFLOAD__RESCAN16(OFFLOAD__RESCAN16(OFFLOAD__RESCAN16(OFFLOAD__RESCAN4(__VA_ARGS__))))
+#define OFFLOAD__RESCAN16(...) OFFLOAD__RESCAN4(OFFLOAD__RESCAN4(OFFLOAD__RESCAN4(OFFLOAD__RESCAN4(__VA_ARGS__))))
+#define OFFLOAD__RESCAN4(...) OFFLOAD__RESCAN(OFFLOAD__RESCAN(OFFLOAD__RESCAN(OFFLOAD__RESCAN(__VA_ARGS__))))
+#define OFFLOAD__RESCAN(...) __VA_ARGS__
+#define OFFLOAD__COMMA() ,
+#define OFFLOAD__NOTHING()
+
+/* Turns the list (void) into an empty one, and back. Pasting leaves nothing of a lone void, and something of all else. */
+#define OFFLOAD__DROP_VOID(...) OFFLOAD__DROP_VOID_FIRST(__VA_ARGS__)
+#define OFFLOAD__DROP_VOID_FIRST(...) OFFLOAD__IF_ANY((__VA_ARGS__), OFFLOAD__LONE_##__VA_ARGS__)
+#define OFFLOAD__IF_ANY(list, ...) __VA_OPT__(OFFLOAD__RESCAN list)
+#define OFFLOAD__LONE_
+#define OFFLOAD__LONE_void
+#define OFFLOAD__OR_VOID(...) OFFLOAD__FIRST_OR_ALL(__VA_OPT__(ALL), __VA_ARGS__)
+#define OFFLOAD__FIRST_OR_ALL(choice, ...) OFFLOAD__PICK_##choice(__VA_ARGS__)
+#define OFFLOAD__PICK_(...) void
+#define OFFLOAD__PICK_ALL(...) __VA_ARGS__
+// clang-format on
+
+#endif

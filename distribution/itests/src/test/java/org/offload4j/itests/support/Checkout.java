@@ -1,0 +1,23 @@
+package org.offload4j.itests.support;
+
+import java.nio.file.Path;
+
+/** Finds the project's files. */
+public final class Checkout {
+    private Checkout() {}
+
+    public static Path file(String relative) {
+        return Path.of(System.getProperty("offload4j.root")).resolve(relative);
+    }
+
+    /** The packaged jar of a module, such as {@code bundles/host}. */
+    public static Path jar(String module) {
+        String name = module.substring(module.lastIndexOf('/') + 1).replace("-bundle", "");
+        return file(module + "/target/offload4j-" + name + ".jar");
+    }
+
+    /** A C file under this module's {@code src/test/kernels}. */
+    public static Path kernel(String name) {
+        return file("distribution/itests/src/test/kernels/" + name);
+    }
+}

@@ -1,0 +1,64 @@
+package org.offload4j.itests.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+
+/** A child process that has run to its end. */
+public record Command(int status, String out, String err) {
+    /** Runs the checkout's {@code ./offload} in a folder, over the jars that this build has made. */
+    public static Command offload(Path folder, String... arguments) {
+        return run(offloadProcess(folder, arguments));
+    }
+
+    public static ProcessBuilder offloadProcess(Path folder, String... arguments) {
+        ProcessBuilder builder = new ProcessBuilder(Checkout.file("offload").toString()).directory(folder.toFile());
+        builder.command().addAll(List.of(arguments));
+        builder.environment().put("OFFLOAD_NO_BUILD", "1");
+        builder.environment().put("OFFLOAD_DEPLOY", folder.resolve("deploy").toString());
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        return builder;
+    }
+
+    public static Command run(String... command) {
+        return run(new ProcessBuilder(command));
+    }
+
+    public static Command run(ProcessBuilder builder) {
+        try {
+            Process process = builder.start();
+            try {
+                process.getOutputStream().close();
+                var out = readAll(process.getInputStream());
+                var err = readAll(process.getErrorStream());
+                return new Command(process.waitFor(), out.get(), err.get());
+            } finally {
+                process.destroyForcibly();
+            }
+        } catch (IOException | InterruptedException | ExecutionException e) {
+            throw new AssertionError("could not run " + builder.command(), e);
+        }
+    }
+
+    /** Skips the test if a program is missing, which {@code ./offload test} does not allow when CI=true. */
+    public static void assumeInstalled(String program) {
+        boolean installed = run("sh", "-c", "command -v " + program).status() == 0;
+        assertThat(installed || !"true".equals(System.getenv("CI")))
+                .as("%s is installed", program)
+                .isTrue();
+        org.junit.jupiter.api.Assumptions.assumeTrue(installed, program + " is not installed");
+    }
+
+    private static Future<String> readAll(InputStream stream) {
+        FutureTask<String> text = new FutureTask<>(() -> new String(stream.readAllBytes(), UTF_8));
+        Thread.ofPlatform().daemon().start(text);
+        return text;
+    }
+}

@@ -1,0 +1,236 @@
+package org.offload4j.launcher;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.felix.framework.FrameworkFactory;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+import org.offload4j.spi.Failures;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.launch.Framework;
+
+/**
+ * One Felix framework with the runtime and the shipped backends, in a temporary folder. It stops when it is closed, or
+ * else when the JVM exits.
+ */
+final class Container implements AutoCloseable {
+    /** The API comes from the class path, so that the application and the bundles share its classes. */
+    private static final String API_PACKAGES = "org.offload4j;version=1.0.0,org.offload4j.spi;version=1.0.0";
+
+    /** A JVM that is told to exit does so in the end, even if some bundle never stops. */
+    private static final Duration EXIT_TIME = Duration.ofSeconds(30);
+
+    private final Path storage;
+    private final Framework framework;
+    private final Thread exitHook = newThread("offload4j-exit", this::closeAtExit);
+    private final AtomicBoolean closing = new AtomicBoolean();
+    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+
+    private Container(Path storage, Map<String, String> settings) {
+        this.storage = storage;
+        Map<String, String> all = new HashMap<>(ShippedBundles.properties());
+        all.put("felix.service.urlhandlers", "false"); // They are global to the JVM, and would outlive the container.
+        all.put("felix.cache.locking", "false");
+        all.put("felix.log.level", "0");
+        all.put(Constants.FRAMEWORK_STORAGE, storage.toString());
+        all.putAll(settings);
+        all.merge(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, API_PACKAGES, (given, api) -> given + "," + api);
+        framework = new FrameworkFactory().newFramework(all);
+    }
+
+    /**
+     * Starts a container. If that fails, nothing of it is left.
+     *
+     * @param extras more bundles, to start after the backends
+     * @param settings more framework properties
+     */
+    static Container start(List<URL> extras, Map<String, String> settings) {
+        Container container;
+        try {
+            container = new Container(Files.createTempDirectory("offload4j-felix"), settings);
+        } catch (IOException e) {
+            throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime needs a temporary folder: " + e, e);
+        }
+        try {
+            onOwnThread("offload4j-start", () -> container.boot(extras));
+            return container;
+        } catch (CompletionException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            var failure = new OffloadException(
+                    ErrorCode.UNINITIALISED, "the runtime could not start: " + Failures.describe(cause), cause);
+            try {
+                container.close();
+            } catch (OffloadException second) {
+                failure.addSuppressed(second);
+            }
+            throw failure;
+        }
+    }
+
+    private void boot(List<URL> extras) throws BundleException, IOException {
+        try {
+            Runtime.getRuntime().addShutdownHook(exitHook);
+        } catch (IllegalStateException ignored) {
+            // Opened from a shutdown hook, which has to do its own closing.
+        }
+        framework.start();
+        for (String artifact : ShippedBundles.RUNTIME) {
+            install(ShippedBundles.url(artifact)).start();
+        }
+        for (String name : ShippedBundles.BACKENDS) {
+            Bundle backend = install(ShippedBundles.backendUrl(name));
+            try {
+                backend.start();
+            } catch (BundleException ignored) {
+                // One backend's failure leaves the others alone, and Backends.list gives the reason.
+            }
+        }
+        List<Bundle> installed = new ArrayList<>();
+        for (URL extra : extras) {
+            installed.add(install(extra));
+        }
+        for (Bundle bundle : installed) {
+            bundle.start();
+        }
+    }
+
+    private Bundle install(URL url) throws BundleException, IOException {
+        try (InputStream in = url.openStream()) {
+            return context().installBundle(url.toString(), in);
+        }
+    }
+
+    /** The system bundle's context. Throws once the container has stopped. */
+    BundleContext context() {
+        BundleContext context = framework.getBundleContext();
+        if (context == null) {
+            throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime is uninitialised: it has been shut down");
+        }
+        return context;
+    }
+
+    /** Stops everything, or waits for the thread that is doing so. Throws for all that failed, together. */
+    @Override
+    public void close() {
+        if (!closing.compareAndSet(false, true)) {
+            closed.join();
+            return;
+        }
+        Failures failures = new Failures();
+        failures.attempt("stop the framework", () -> onOwnThread("offload4j-stop", () -> stop(failures)));
+        failures.attempt("delete " + storage, this::deleteStorage);
+        try {
+            Runtime.getRuntime().removeShutdownHook(exitHook);
+        } catch (IllegalStateException ignored) {
+            // The JVM is exiting.
+        }
+        closed.complete(true);
+        failures.throwIfAny("the runtime shut down with failures");
+    }
+
+    /** Stops the bundles one by one, newest first, because the framework's own stop would only log their failures. */
+    private void stop(Failures failures) throws BundleException, InterruptedException {
+        for (Bundle bundle : bundles().reversed()) {
+            try {
+                if (bundle.getBundleId() != Constants.SYSTEM_BUNDLE_ID && bundle.getState() == Bundle.ACTIVE) {
+                    bundle.stop(Bundle.STOP_TRANSIENT);
+                }
+            } catch (BundleException e) {
+                failures.add(
+                        "stop " + bundle.getSymbolicName() + " cleanly", Objects.requireNonNullElse(e.getCause(), e));
+            } catch (IllegalStateException ignored) {
+                // It was uninstalled meanwhile.
+            }
+        }
+        framework.stop();
+        framework.waitForStop(0);
+    }
+
+    private List<Bundle> bundles() {
+        try {
+            return List.of(context().getBundles());
+        } catch (OffloadException | IllegalStateException stopped) {
+            return List.of();
+        }
+    }
+
+    private void closeAtExit() {
+        Thread closer = newThread("offload4j-close", () -> {
+            try {
+                close();
+            } catch (OffloadException e) {
+                // Logging has shut down by now.
+                System.err.println("offload4j: " + e.getMessage());
+            }
+        });
+        closer.start();
+        try {
+            closer.join(EXIT_TIME);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void deleteStorage() {
+        try (Stream<Path> files = Files.walk(storage)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        } catch (NoSuchFileException ignored) {
+            // A cleaner of temporary files was there first.
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private interface Work {
+        void run() throws Exception;
+    }
+
+    /**
+     * Felix's threads inherit from the one that starts them. From this one they become daemons that pin no class loader
+     * of the caller's, and an interrupt of the caller cannot stop the work half way.
+     */
+    private static void onOwnThread(String name, Work work) {
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        newThread(name, () -> {
+                    try {
+                        work.run();
+                        done.complete(true);
+                    } catch (Exception | Error e) {
+                        done.completeExceptionally(e);
+                    }
+                })
+                .start();
+        done.join();
+    }
+
+    private static Thread newThread(String name, Runnable task) {
+        Thread thread = Thread.ofPlatform()
+                .daemon()
+                .name(name)
+                .inheritInheritableThreadLocals(false)
+                .unstarted(task);
+        thread.setContextClassLoader(Container.class.getClassLoader());
+        return thread;
+    }
+}

@@ -1,0 +1,55 @@
+package org.offload4j.launcher;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.offload4j.Backends;
+import org.offload4j.Device;
+import org.offload4j.Offload;
+import org.offload4j.spi.Failures;
+
+/** A scope that also holds one count on the container. */
+final class CountedOffload implements Offload {
+    private final Offload scope;
+    private final Runnable release;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    CountedOffload(Offload scope, Runnable release) {
+        this.scope = scope;
+        this.release = release;
+    }
+
+    @Override
+    public List<Device> devices() {
+        return scope.devices();
+    }
+
+    @Override
+    public Device device(String name) {
+        return scope.device(name);
+    }
+
+    @Override
+    public Device defaultDevice() {
+        return scope.defaultDevice();
+    }
+
+    @Override
+    public Backends backends() {
+        return scope.backends();
+    }
+
+    @Override
+    public Offload newScope() {
+        return scope.newScope();
+    }
+
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            Failures failures = new Failures();
+            failures.attempt("free everything", scope::close);
+            failures.attempt("shut down cleanly", release);
+            failures.throwIfAny("Offload closed");
+        }
+    }
+}
