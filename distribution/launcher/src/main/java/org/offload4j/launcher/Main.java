@@ -1,0 +1,65 @@
+package org.offload4j.launcher;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import java.util.spi.ToolProvider;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceReference;
+
+/** The command line: starts a container, hands the arguments to a {@link ToolProvider} service in it, and closes it. */
+public final class Main {
+    private Main() {}
+
+    /** Runs one command line, and exits with its status. */
+    public static void main(String[] arguments) throws IOException {
+        System.setProperty("java.awt.headless", "true");
+        System.exit(run(List.of(arguments)));
+    }
+
+    private static int run(List<String> arguments) throws IOException {
+        if (arguments.isEmpty()
+                || (arguments.size() == 1 && arguments.getFirst().matches("help|--help|-h"))) {
+            printUsage();
+            return 0;
+        }
+        return arguments.getFirst().equals("demo")
+                ? run(Tool.demo(), arguments.subList(1, arguments.size()))
+                : run(Tool.shell(), arguments);
+    }
+
+    private static int run(Tool tool, List<String> arguments) {
+        try (Container container =
+                Container.start(tool.bundles().stream().map(ShippedBundles::url).toList(), tool.settings())) {
+            return find(tool.name(), container.context()).run(System.out, System.err, arguments.toArray(String[]::new));
+        } catch (OffloadException e) {
+            System.err.println("offload: " + e.getMessage());
+            return 1;
+        }
+    }
+
+    private static ToolProvider find(String name, BundleContext context) {
+        try {
+            for (ServiceReference<ToolProvider> reference : context.getServiceReferences(ToolProvider.class, null)) {
+                ToolProvider tool = context.getService(reference);
+                if (tool != null && tool.name().equals(name)) {
+                    return tool;
+                }
+            }
+        } catch (InvalidSyntaxException e) {
+            throw new AssertionError("there is no filter", e);
+        }
+        throw new OffloadException(ErrorCode.UNINITIALISED, "no bundle provides the " + name);
+    }
+
+    private static void printUsage() throws IOException {
+        try (InputStream usage = Objects.requireNonNull(Main.class.getResourceAsStream("usage.txt"))) {
+            System.out.print(new String(usage.readAllBytes(), StandardCharsets.UTF_8));
+        }
+    }
+}
