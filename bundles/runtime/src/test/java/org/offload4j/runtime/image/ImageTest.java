@@ -1,0 +1,119 @@
+package org.offload4j.runtime.image;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+import org.offload4j.runtime.compile.Hosts;
+import org.offload4j.runtime.compile.KernelCompiler;
+
+class ImageTest {
+    private static final String SOURCE = """
+            #include <offload.h>
+            typedef float real;
+            struct point { int x, y; };
+            #define SIZES size_t n, uint16_t m
+            OFFLOAD_GLOBAL float scale = 2;
+            OFFLOAD_GLOBAL long zeros[100];
+            OFFLOAD_GLOBAL const int table[3] = {1, 2, 3};
+            OFFLOAD_GLOBAL float *const pointer = &scale;
+            int hidden;
+            OFFLOAD_KERNEL(none) {}
+            OFFLOAD_KERNEL(also_none, void) {}
+            OFFLOAD_KERNEL(numbers, SIZES, const real a, bool b, long long c, unsigned char d, double e) {}
+            OFFLOAD_GRID_KERNEL(pointers, void *a, __global const real *restrict b, real *const c, volatile int d[4],
+                                struct point const *e, struct point *const f, const void *g, const float **h) {}
+            """;
+
+    @TempDir
+    static Path folder;
+
+    private static byte[] bytes;
+
+    @BeforeAll
+    static void compile() throws IOException {
+        bytes = compile(SOURCE, System.getenv());
+    }
+
+    private static byte[] compile(String source, Map<String, String> environment) throws IOException {
+        return new KernelCompiler(environment)
+                .compile(Files.writeString(folder.resolve("k.c"), source), Hosts.ARCHITECTURE);
+    }
+
+    @Test
+    void readsSignaturesAsTheCompilerSawThem() {
+        Map<String, KernelSymbol> kernels = Image.parse("k", bytes).kernels();
+        assertThat(kernels.values().stream().map(KernelSymbol::declaration))
+                .containsExactly(
+                        "also_none()",
+                        "none()",
+                        "numbers(unsigned long n, unsigned short m, float a, bool b, long c, unsigned char d, double e)",
+                        "pointers(void *a, const float *b, float *c, int *d, const void *e, void *f, const void *g, void *h)");
+        assertThat(kernels.get("numbers").exactGrid()).isFalse();
+        assertThat(kernels.get("pointers").exactGrid()).isTrue();
+    }
+
+    @Test
+    void readsGlobalsAndKnowsWhichCannotBeWritten() {
+        assertThat(Image.parse("k", bytes).globals().values())
+                .containsExactly(
+                        new GlobalSymbol("pointer", 8, true),
+                        new GlobalSymbol("scale", 4, false),
+                        new GlobalSymbol("table", 12, true),
+                        new GlobalSymbol("zeros", 800, false));
+    }
+
+    @Test
+    void takesSixtyFourParameters() throws IOException {
+        String list = IntStream.range(0, 64).mapToObj(i -> "int p" + i).collect(Collectors.joining(", "));
+        byte[] image = compile("#include <offload.h>\nOFFLOAD_KERNEL(k, " + list + ") {}", System.getenv());
+        assertThat(Image.parse("k", image).kernels().get("k").declaration()).isEqualTo("k(" + list + ")");
+    }
+
+    @Test
+    void aStructureByValueDoesNotCompile() {
+        String source = "#include <offload.h>\nstruct s { long a; };\nOFFLOAD_KERNEL(k, struct s value) {}";
+        assertThatThrownBy(() -> compile(source, System.getenv())).hasMessageContaining("did not compile");
+    }
+
+    @Test
+    void refusesEveryTruncation() {
+        for (int length = 0; length < bytes.length; length += length < 200 || length > bytes.length - 200 ? 1 : 37) {
+            byte[] cut = Arrays.copyOf(bytes, length);
+            assertThatThrownBy(() -> Image.parse("cut.so", cut))
+                    .isInstanceOf(OffloadException.class)
+                    .hasMessageMatching("cut.so is not a usable image: it is (truncated|empty|not an ELF).*");
+        }
+    }
+
+    @Test
+    void damagedBytesGiveAnImageOrARefusal() {
+        Random random = new Random(1);
+        int refused = 0;
+        for (int round = 0; round < 3000; round++) {
+            byte[] damaged = bytes.clone();
+            for (int i = 0; i < 8; i++) {
+                damaged[random.nextInt(damaged.length)] = (byte) (random.nextBoolean() ? -1 : random.nextInt());
+            }
+            try {
+                Image.parse("k", damaged);
+            } catch (OffloadException e) {
+                assertThat(e.code()).isEqualTo(ErrorCode.INVALID_IMAGE);
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(100, 2900);
+    }
+}
