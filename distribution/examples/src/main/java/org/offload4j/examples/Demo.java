@@ -1,0 +1,126 @@
+package org.offload4j.examples;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.spi.ToolProvider;
+import org.offload4j.Device;
+import org.offload4j.DeviceBuffer;
+import org.offload4j.DeviceQueue;
+import org.offload4j.Grid;
+import org.offload4j.Offload;
+import org.offload4j.OffloadException;
+import org.offload4j.spi.Failures;
+import org.offload4j.spi.LifecycleLog;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** Gives {@link FilterClient} a job, and pulls the backend out from under it. */
+@Component
+public final class Demo implements ToolProvider {
+    private static final int SWAPS = 3;
+    private static final int FRAMES_BETWEEN_SWAPS = 3;
+    private static final Duration TIME_BETWEEN_SWAPS = Duration.ofMillis(300);
+    private static final Path OUTPUT = Path.of("demo.png");
+
+    private final BundleContext context;
+    private final Offload offload;
+
+    @Activate
+    public Demo(BundleContext context, @Reference Offload offload) {
+        this.context = context;
+        this.offload = offload;
+    }
+
+    @Override
+    public String name() {
+        return "demo";
+    }
+
+    @Override
+    public int run(PrintWriter out, PrintWriter err, String... arguments) {
+        try {
+            if (arguments.length > 1 || (arguments.length == 1 && arguments[0].startsWith("-"))) {
+                throw new DemoFailure("usage: offload demo [PICTURE]");
+            }
+            run(out, arguments.length == 0 ? render() : read(Path.of(arguments[0])));
+            return 0;
+        } catch (DemoFailure | OffloadException | IOException | UncheckedIOException | InterruptedException e) {
+            err.println("offload: " + Failures.describe(e));
+            return 1;
+        } finally {
+            out.flush();
+            err.flush();
+        }
+    }
+
+    private void run(PrintWriter out, Picture picture) throws IOException, InterruptedException {
+        Device device = offload.defaultDevice();
+        String backend = device.id().substring(0, device.id().indexOf(':'));
+        out.printf(
+                "Outlining %d x %d pixels on %s (%s)%n",
+                picture.width(), picture.height(), device.id(), device.info().name());
+        Journal journal = new Journal(out);
+        FilterJob job = new FilterJob(picture, journal);
+        ServiceRegistration<FilterJob> registration = context.registerService(FilterJob.class, job, null);
+        try {
+            job.awaitMore(FRAMES_BETWEEN_SWAPS, TIME_BETWEEN_SWAPS);
+            for (int swap = 1; swap <= SWAPS; swap++) {
+                swap(swap, backend, job);
+            }
+            journal.heading("Finishing");
+        } finally {
+            registration.unregister();
+        }
+        job.throwIfFailed();
+        Leaks.checkMemory(offload.defaultDevice());
+        job.result().writePng(OUTPUT);
+        double rate = job.framesPerSecond();
+        out.printf(Locale.ROOT, "%n%d frames, each identical to plain Java; nothing leaked%n", job.frames());
+        out.printf(
+                Locale.ROOT,
+                "%.1f frames/s, %.1f megapixels/s, with the copies in and out%n",
+                rate,
+                rate * picture.pixels().length / 1e6);
+        out.println("Wrote " + OUTPUT);
+    }
+
+    private void swap(int number, String backend, FilterJob job) throws IOException, InterruptedException {
+        job.journal.heading("Swap " + number + " of " + SWAPS + ": uninstalling " + backend + " in mid-run");
+        long position = LifecycleLog.position();
+        offload.backends().uninstall(backend);
+        Leaks.checkGone(backend, position);
+        long before = job.frames();
+        job.journal.note("demo", "uninstalled; installing again");
+        offload.backends().install(backend);
+        job.awaitMore(FRAMES_BETWEEN_SWAPS, TIME_BETWEEN_SWAPS);
+        job.journal.note("demo", before + " frames before this swap, " + (job.frames() - before) + " after it");
+    }
+
+    private static Picture read(Path file) throws IOException {
+        Picture picture = Picture.read(file);
+        if (Files.exists(OUTPUT) && Files.isSameFile(file, OUTPUT)) {
+            throw new DemoFailure("the result would overwrite " + file + "; give the picture another name");
+        }
+        return picture;
+    }
+
+    private Picture render() {
+        int width = 1280;
+        int height = 720;
+        try (Offload scope = offload.newScope()) {
+            Device device = scope.defaultDevice();
+            DeviceQueue queue = device.newQueue();
+            DeviceBuffer<int[]> pixels = device.allocate(int[].class, (long) width * height);
+            queue.launch(Kernels.compile(device, "mandelbrot"), Grid.of(width, height), -0.7f, 0f, 4.2f, pixels);
+            return new Picture(width, height, queue.download(pixels));
+        }
+    }
+}

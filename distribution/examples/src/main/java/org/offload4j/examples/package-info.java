@@ -1,0 +1,5 @@
+/** {@code offload demo}: an image filter that carries on while its backend is uninstalled and installed again. */
+@NullMarked
+package org.offload4j.examples;
+
+import org.jspecify.annotations.NullMarked;
