@@ -1,0 +1,41 @@
+/* Plain C with OpenMP. Usage: loops saxpy|compute|memcpy FLOATS */
+#include "../work.h"
+#include "measure.h"
+#include <string.h>
+#include <sys/mman.h>
+
+static long n;
+static float *x, *y;
+
+/* With huge pages, as the host backend's memory has. */
+static float *filled(float value) {
+    float *floats = aligned_alloc(2 << 20, n * sizeof(float));
+    require(floats != NULL, "out of memory");
+    madvise(floats, n * sizeof(float), MADV_HUGEPAGE);
+    for (long i = 0; i < n; i++) floats[i] = value;
+    return floats;
+}
+
+static void saxpy(void) {
+#pragma omp parallel for
+    for (long i = 0; i < n; i++) y[i] += 0.5f * x[i];
+}
+
+static void compute(void) {
+#pragma omp parallel for
+    for (long i = 0; i < n; i++) y[i] = iterate(x[i]);
+}
+
+static void copy(void) {
+    memcpy(y, x, n * sizeof(float));
+    __asm__ volatile("" ::: "memory");
+}
+
+int main(int argc, char **argv) {
+    require(argc == 3, "usage: loops saxpy|compute|memcpy FLOATS");
+    n = atol(argv[2]);
+    x = filled(0.25f);
+    y = filled(1);
+    measure(!strcmp(argv[1], "saxpy") ? saxpy : !strcmp(argv[1], "compute") ? compute : copy);
+    require(y[n - 1] != 1, "the loop did nothing");
+}

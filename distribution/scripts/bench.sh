@@ -1,0 +1,13 @@
+# ./offload bench [WORD...]: every benchmark beside its peer, or those whose names hold one of the words.
+
+need_packages \
+    clang-22 'command -v clang-22' 'the comparisons with libomptarget' \
+    clang-tools-22 'command -v clang-linker-wrapper-22' 'the comparisons with libomptarget' \
+    libomp-22-dev 'test -e /usr/lib/llvm-22/lib/libomp.so' 'the comparisons with libomptarget' \
+    liboffload-22-dev 'test -e /usr/lib/llvm-22/lib/libomptarget.so' 'the comparisons with libomptarget' \
+    ocl-icd-opencl-dev 'test -e /usr/include/CL/cl.h' 'the comparison with PoCL' \
+    pocl-opencl-icd 'test -e /etc/OpenCL/vendors/pocl.icd' 'the comparison with PoCL'
+build_if_stale benchmarks
+benchmarks=$root/distribution/benchmarks
+exec "${java[@]}" -Doffload4j.benchmarks="$benchmarks" -cp "$benchmarks/target/offload4j-benchmarks.jar:$benchmarks/target/lib/*" \
+    org.offload4j.benchmarks.Report "$@"
