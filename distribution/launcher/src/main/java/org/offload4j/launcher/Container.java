@@ -51,6 +51,7 @@ final class Container implements AutoCloseable {
         all.put("felix.service.urlhandlers", "false"); // They are global to the JVM, and would outlive the container.
         all.put("felix.cache.locking", "false");
         all.put("felix.log.level", "0");
+        all.put("felix.resolver.parallelism", "1"); // Its threads would outlive the container by a minute.
         all.put(Constants.FRAMEWORK_STORAGE, storage.toString());
         all.putAll(settings);
         all.merge(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, API_PACKAGES, (given, api) -> given + "," + api);

@@ -2,6 +2,7 @@ package org.offload4j.launcher;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +20,7 @@ public final class Main {
     /** Runs one command line, and exits with its status. */
     public static void main(String[] arguments) throws IOException {
         System.setProperty("java.awt.headless", "true");
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "offload: %5$s%n");
         System.exit(run(List.of(arguments)));
     }
 
@@ -34,11 +36,14 @@ public final class Main {
     }
 
     private static int run(Tool tool, List<String> arguments) {
+        // Gogo replaces these with streams that lead to whichever command is running.
+        PrintStream out = System.out;
+        PrintStream err = System.err;
         try (Container container =
                 Container.start(tool.bundles().stream().map(ShippedBundles::url).toList(), tool.settings())) {
-            return find(tool.name(), container.context()).run(System.out, System.err, arguments.toArray(String[]::new));
+            return find(tool.name(), container.context()).run(out, err, arguments.toArray(String[]::new));
         } catch (OffloadException e) {
-            System.err.println("offload: " + e.getMessage());
+            err.println("offload: " + e.getMessage());
             return 1;
         }
     }

@@ -1,7 +1,15 @@
 package org.offload4j.launcher;
 
+import static java.util.Map.entry;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.osgi.framework.Constants;
 
 /**
  * A program that runs inside the container.
@@ -11,18 +19,53 @@ import java.util.Map;
  * @param settings the framework properties that it needs
  */
 record Tool(String name, List<String> bundles, Map<String, String> settings) {
+    private static final String DEPLOY_FOLDER = "offload4j.deploy";
+
+    /** JLine is on the class path, because as a bundle it cannot find its terminal providers. */
+    private static final String JLINE_PACKAGES = Stream.of(
+                    "builtins", "reader", "reader.impl", "terminal", "terminal.impl", "utils")
+            .map(name -> "org.jline." + name + ";version=3.30.6")
+            .collect(Collectors.joining(","));
+
     static Tool demo() {
         return new Tool("demo", List.of("offload4j-examples"), Map.of());
     }
 
     static Tool shell() {
-        return new Tool(
-                "shell",
-                List.of(
-                        "org.apache.felix.gogo.runtime",
-                        "org.apache.felix.gogo.command",
-                        "offload4j-shell",
-                        "offload4j-selftest"),
-                Map.of());
+        List<String> bundles = List.of(
+                "org.apache.felix.gogo.runtime",
+                "org.apache.felix.gogo.command",
+                "offload4j-shell",
+                "offload4j-selftest",
+                "org.apache.felix.fileinstall");
+        Map<String, String> settings = new HashMap<>(deploySettings());
+        settings.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, JLINE_PACKAGES);
+        settings.put(
+                "ds.log.enabled", "false"); // SCR would print stack traces; backends and scr:info give the reasons.
+        return new Tool("shell", bundles, settings);
+    }
+
+    private static Map<String, String> deploySettings() {
+        Path folder = Path.of(System.getProperty(DEPLOY_FOLDER, "deploy"));
+        if (Files.exists(folder) && !Files.isDirectory(folder)) {
+            System.err.println("offload: nothing is deployed, because " + folder + " is not a folder");
+            folder = folder.resolve("none");
+        }
+        return Map.ofEntries(
+                entry(DEPLOY_FOLDER, folder.toString()),
+                // By reference, because File Install would split the path at commas.
+                entry("felix.fileinstall.dir", "${" + DEPLOY_FOLDER + "}"),
+                entry("felix.fileinstall.filter", "[^.].*[.]jar"),
+                entry("felix.fileinstall.subdir.mode", "skip"),
+                entry("felix.fileinstall.noInitialDelay", "true"),
+                // Polling also notices a folder that is made later.
+                entry("felix.fileinstall.disableNio2", "true"),
+                entry("felix.fileinstall.poll", "500"),
+                // It writes nothing there for plain jars, but would make a folder of its own.
+                entry("felix.fileinstall.tmpdir", System.getProperty("java.io.tmpdir")),
+                // Or else a bundle that exports a logging package would restart SCR, and every backend with it.
+                entry("felix.fileinstall.optionalImportRefreshScope", "managed"),
+                entry("felix.fileinstall.log.default", "jul"),
+                entry("felix.fileinstall.log.level", "2"));
     }
 }

@@ -1,0 +1,49 @@
+package org.offload4j.shell;
+
+import java.util.Map;
+import java.util.spi.ToolProvider;
+import org.apache.felix.fileinstall.ArtifactUrlTransformer;
+import org.apache.felix.service.command.CommandProcessor;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.shell.commands.OffloadCommands;
+import org.offload4j.shell.commands.RuntimeAccess;
+import org.offload4j.shell.console.ShellTool;
+import org.offload4j.shell.deploy.BundleCheck;
+import org.offload4j.shell.deploy.DeployLog;
+import org.osgi.annotation.bundle.Header;
+import org.osgi.framework.BundleActivator;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+
+/** Not a component, because an operator who stops SCR or the runtime needs the shell to start them again. */
+@Header(name = Constants.BUNDLE_ACTIVATOR, value = "${@class}")
+public final class ShellActivator implements BundleActivator {
+    private final DeployLog deployLog = new DeployLog();
+    private @Nullable ShellTool tool;
+
+    @Override
+    public void start(BundleContext context) {
+        RuntimeAccess runtime = new RuntimeAccess(context);
+        context.registerService(
+                OffloadCommands.class,
+                new OffloadCommands(runtime),
+                FrameworkUtil.asDictionary(Map.of(
+                        CommandProcessor.COMMAND_SCOPE,
+                        "offload",
+                        CommandProcessor.COMMAND_FUNCTION,
+                        OffloadCommands.NAMES.toArray(String[]::new))));
+        tool = new ShellTool(context, runtime);
+        context.registerService(ToolProvider.class, tool, null);
+        deployLog.attach();
+        context.registerService(ArtifactUrlTransformer.class, new BundleCheck(deployLog), null);
+    }
+
+    @Override
+    public void stop(BundleContext context) {
+        deployLog.detach();
+        if (tool != null) {
+            tool.stop();
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package org.offload4j.shell.console;
+
+import java.io.FilterInputStream;
+import java.io.FilterOutputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Set;
+import org.apache.felix.gogo.jline.Shell;
+import org.apache.felix.gogo.runtime.Closure;
+import org.apache.felix.gogo.runtime.CommandSessionImpl;
+import org.apache.felix.service.command.CommandProcessor;
+import org.apache.felix.service.command.CommandSession;
+import org.apache.felix.service.command.Converter;
+import org.apache.felix.service.command.Function;
+import org.apache.felix.service.command.Job;
+import org.jline.terminal.impl.DumbTerminal;
+import org.jspecify.annotations.Nullable;
+
+/** A Gogo session that tells whether a command worked, and that outlives an interrupt. */
+final class Session {
+    private final CommandProcessor processor;
+    private final InputStream in;
+    private final PrintStream out;
+    private final PrintStream err;
+    private volatile CommandSession gogo;
+    private volatile boolean interrupted;
+    private volatile boolean commandReportedError;
+
+    Session(CommandProcessor processor, FelixCommands felix, InputStream in, PrintStream out, PrintStream err) {
+        this.processor = processor;
+        this.in = in;
+        this.out = out;
+        this.err = err;
+        gogo = open();
+        gogo.put(Shell.VAR_SCOPE, "gogo:felix:offload:*");
+        // A variable with a # is computed when it is read. Without a terminal, grep and ls would write colours.
+        gogo.put("#" + Shell.VAR_TERMINAL, (Function)
+                (_, _) -> new DumbTerminal(InputStream.nullInputStream(), OutputStream.nullOutputStream()));
+        felix.wrap(gogo);
+    }
+
+    private CommandSession open() {
+        CommandSession session = processor.createSession(unclosable(in), unclosable(out), unclosable(err));
+        session.setJobListener((job, _, status) -> {
+            if (status == Job.Status.Done && job.parent() == null && job.result() != null) {
+                commandReportedError = job.result().error() != 0;
+            }
+        });
+        return session;
+    }
+
+    /** Returns false if a command has failed and has said so itself, and throws if one has failed otherwise. */
+    boolean execute(CharSequence command, boolean showResult) throws Exception {
+        commandReportedError = false;
+        try {
+            Object result = gogo.execute(command);
+            String text = result == null || !showResult
+                    ? ""
+                    : gogo.format(result, Converter.INSPECT).toString().stripTrailing();
+            if (!text.isEmpty()) {
+                out.println(text);
+            }
+            return !commandReportedError && gogo.put(Closure.PIPE_EXCEPTION, null) == null;
+        } finally {
+            if (interrupted) {
+                interrupted = false;
+                renew();
+            }
+        }
+    }
+
+    /** Interrupts the command in the foreground, if there is one. */
+    void interrupt() {
+        Job job = gogo.foregroundJob();
+        if (job != null) {
+            interrupted = true;
+            job.interrupt();
+        }
+    }
+
+    /** Gogo does I/O through channels, which an interrupt can close for good. The old session keeps its jobs. */
+    private void renew() {
+        CommandSession fresh = open();
+        ((CommandSessionImpl) gogo).getVariables().forEach(fresh::put);
+        fresh.currentDir(gogo.currentDir());
+        gogo = fresh;
+    }
+
+    /** The command with this name, which may have a scope. */
+    @Nullable
+    Function command(String name) {
+        Object found = gogo.get(name);
+        if (found == null && !name.contains(":")) {
+            found = gogo.get("*:" + name);
+        }
+        return found instanceof Function function ? function : null;
+    }
+
+    List<String> scopedCommandNames() {
+        return ((Set<?>) gogo.get(CommandSessionImpl.COMMANDS))
+                .stream().map(Object::toString).toList();
+    }
+
+    CommandSession gogo() {
+        return gogo;
+    }
+
+    private static InputStream unclosable(InputStream stream) {
+        return new FilterInputStream(stream) {
+            @Override
+            public void close() {}
+        };
+    }
+
+    private static OutputStream unclosable(PrintStream stream) {
+        return new FilterOutputStream(stream) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                stream.write(bytes, offset, length);
+                stream.flush();
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+}

@@ -1,0 +1,112 @@
+package org.offload4j.shell.run;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.PrintStream;
+import java.lang.foreign.Arena;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.offload4j.Device;
+import org.offload4j.DeviceBuffer;
+import org.offload4j.DeviceQueue;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.Launch;
+import org.offload4j.Offload;
+import org.offload4j.OffloadException;
+import org.offload4j.Parameter;
+import org.offload4j.Program;
+import org.offload4j.ScalarType;
+import org.offload4j.shell.Problems;
+import org.offload4j.shell.data.Buffers;
+import org.offload4j.shell.data.Elements;
+import org.offload4j.shell.data.HostArray;
+import org.offload4j.shell.data.Numbers;
+
+/** The {@code run} command. All that can be wrong with a request is found before the kernel starts. */
+public final class KernelRun {
+    private KernelRun() {}
+
+    public static void run(RunRequest request, Offload offload, PrintStream out) {
+        try (Arena arena = Arena.ofShared();
+                Offload scope = offload.newScope()) {
+            Device device = request.device().map(scope::device).orElseGet(scope::defaultDevice);
+            Kernel kernel = program(device, request.file()).kernel(request.kernel());
+            Object[] arguments = convert(request, kernel, arena);
+            Grid grid = request.grid(longestBuffer(arguments));
+
+            DeviceQueue queue = device.newQueue();
+            List<Result> results = new ArrayList<>();
+            for (int i = 0; i < arguments.length; i++) {
+                if (arguments[i] instanceof HostArray array) {
+                    DeviceBuffer<?> buffer = upload(array, queue);
+                    arguments[i] = buffer;
+                    Parameter parameter = kernel.parameters().get(i);
+                    if (!parameter.readOnly()) {
+                        results.add(new Result(
+                                parameter.name(), array.type(), array.shape(), queue, buffer.as(byte[].class)));
+                    }
+                }
+            }
+            Launch launch = kernel.bind(grid, arguments);
+            Optional<ResultFolder> folder = request.out().map(path -> ResultFolder.prepare(path, results));
+
+            // Not queue.run, which may use this thread and would then not notice Ctrl-C.
+            queue.launch(launch).await();
+            results.forEach(result -> out.println(result.text()));
+            folder.ifPresent(ResultFolder::save);
+        }
+    }
+
+    private static Program program(Device device, Path file) {
+        return file.toString().matches("(?is).*\\.c") ? device.compile(file) : device.load(file);
+    }
+
+    /** Gives a number for each scalar, and a {@link HostArray} for each pointer. */
+    private static Object[] convert(RunRequest request, Kernel kernel, Arena arena) {
+        List<Parameter> parameters = kernel.parameters();
+        if (request.arguments().size() != parameters.size()) {
+            throw Problems.invalid("%s(%s) takes %d argument%s, but got %d"
+                    .formatted(
+                            kernel.name(),
+                            parameters.stream().map(Parameter::toString).collect(joining(", ")),
+                            parameters.size(),
+                            parameters.size() == 1 ? "" : "s",
+                            request.arguments().size()));
+        }
+        Object[] arguments = new Object[parameters.size()];
+        for (int i = 0; i < arguments.length; i++) {
+            Parameter parameter = parameters.get(i);
+            String text = request.arguments().get(i);
+            try {
+                arguments[i] = parameter.pointer()
+                        ? Buffers.parse(text, parameter.type(), request.folder(), arena)
+                        : Numbers.parse(text, parameter.type());
+            } catch (OffloadException e) {
+                String which = "argument %d of %s (%s): ".formatted(i + 1, kernel.name(), parameter);
+                throw new OffloadException(e.code(), which + e.getMessage(), e);
+            }
+        }
+        return arguments;
+    }
+
+    private static long longestBuffer(Object[] arguments) {
+        long longest = 0;
+        for (Object argument : arguments) {
+            if (argument instanceof HostArray array) {
+                longest = Math.max(longest, array.length());
+            }
+        }
+        return longest;
+    }
+
+    private static DeviceBuffer<?> upload(HostArray array, DeviceQueue queue) {
+        Class<?> arrayType = Elements.layout(array.type()).carrier().arrayType();
+        DeviceBuffer<?> buffer = queue.device().allocate(arrayType, array.length());
+        Object zero = array.type() == ScalarType.BOOL ? false : 0;
+        array.data().ifPresentOrElse(data -> queue.upload(data, buffer), () -> queue.fill(buffer, zero));
+        return buffer;
+    }
+}

@@ -1,0 +1,124 @@
+package org.offload4j.shell.run;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.offload4j.Grid;
+import org.offload4j.shell.Problems;
+import org.offload4j.shell.data.Buffers;
+
+/**
+ * The words of a {@code run} command, sorted out.
+ *
+ * @param folder what paths are relative to
+ * @param file a C source or an image
+ * @param kernel the kernel's name
+ * @param arguments one text for each of its parameters
+ * @param options the value of each option that was given
+ */
+public record RunRequest(Path folder, Path file, String kernel, List<String> arguments, Map<String, String> options) {
+    public static final List<String> OPTIONS = List.of("--device", "--grid", "--block", "--out");
+
+    public static final String HELP = """
+            FILE KERNEL [ARG...], with options anywhere
+                     FILE              C source (.c) or a built image
+                     ARG               a number; for a pointer 1,2,3 or [1 2 3] or zeros:N or FILE.npy
+                     --device DEVICE   default: the first accelerator, or else the host
+                     --grid N[xM[xK]]  default: the length of the longest buffer
+                     --block N[xM[xK]] default: the runtime chooses
+                     --out DIR         also save each result as DIR/NAME.npy\
+            """;
+
+    public static RunRequest parse(List<String> words, Path folder) {
+        Deque<String> rest = new ArrayDeque<>(words);
+        List<String> operands = new ArrayList<>();
+        Map<String, String> options = new HashMap<>();
+        while (!rest.isEmpty()) {
+            String word = rest.remove();
+            if (word.startsWith("--")) {
+                readOption(word, rest, options);
+            } else {
+                operands.add(operands.size() < 2 ? word : joinList(word, rest));
+            }
+        }
+        if (operands.size() < 2) {
+            throw Problems.invalid((operands.isEmpty() ? "the file" : "the kernel's name") + " is missing; usage: run"
+                    + " FILE KERNEL [ARG...] [--device DEVICE] [--grid SIZE] [--block SIZE] [--out DIR]");
+        }
+        return new RunRequest(
+                folder,
+                folder.resolve(operands.get(0)),
+                operands.get(1),
+                List.copyOf(operands.subList(2, operands.size())),
+                Map.copyOf(options));
+    }
+
+    private static void readOption(String word, Deque<String> rest, Map<String, String> options) {
+        String[] parts = word.split("=", 2);
+        String name = parts[0];
+        if (!OPTIONS.contains(name)) {
+            throw Problems.invalid("unknown option " + name + "; run has " + String.join(", ", OPTIONS));
+        }
+        String value = parts.length == 2 ? parts[1] : rest.poll();
+        if (value == null || value.isEmpty() || value.startsWith("--")) {
+            throw Problems.invalid(name + " needs a value");
+        }
+        if (options.put(name, value) != null) {
+            throw Problems.invalid(name + " is given twice");
+        }
+    }
+
+    /** The operating system's shell makes three words of {@code [1 2 3]}. */
+    private static String joinList(String first, Deque<String> rest) {
+        if (!first.startsWith("[") || first.contains("]") || Buffers.isFile(first)) {
+            return first;
+        }
+        StringBuilder list = new StringBuilder(first);
+        while (!rest.isEmpty()) {
+            String word = rest.remove();
+            list.append(' ').append(word);
+            if (word.endsWith("]")) {
+                return list.toString();
+            }
+        }
+        throw Problems.invalid("the list that starts with " + first + " has no closing ]");
+    }
+
+    Optional<String> device() {
+        return Optional.ofNullable(options.get("--device"));
+    }
+
+    Optional<Path> out() {
+        return Optional.ofNullable(options.get("--out")).map(folder::resolve);
+    }
+
+    Grid grid(long longestBuffer) {
+        Grid grid = sizes("--grid", 18)
+                .map(size -> Grid.of(size[0], size[1], size[2]))
+                .orElseGet(() -> Grid.of(Math.max(1, longestBuffer)));
+        return sizes("--block", 9)
+                .map(size -> grid.withBlock((int) size[0], (int) size[1], (int) size[2]))
+                .orElse(grid);
+    }
+
+    private Optional<long[]> sizes(String option, int mostDigits) {
+        return Optional.ofNullable(options.get(option)).map(text -> {
+            List<String> sizes = List.of(text.split("[xX]", -1));
+            if (sizes.size() > 3 || !sizes.stream().allMatch(size -> size.matches("\\d+"))) {
+                throw Problems.invalid("bad " + option + " " + text + ": expected N, NxM or NxMxK, each at least 1");
+            }
+            if (sizes.stream().anyMatch(size -> size.length() > mostDigits)) {
+                throw Problems.invalid("bad " + option + " " + text + ": it is too large");
+            }
+            return Stream.concat(sizes.stream(), Stream.of("1", "1"))
+                    .mapToLong(Long::parseLong)
+                    .toArray();
+        });
+    }
+}
