@@ -1,0 +1,87 @@
+package org.offload4j.selftest;
+
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.offload4j.ErrorCode;
+import org.offload4j.Offload;
+import org.offload4j.OffloadException;
+import org.offload4j.selftest.Result.Verdict;
+
+/**
+ * Runs checks on one device, each against a deadline. A driver can hang in any call, a close included, so a check does
+ * everything on a thread of its own, which can be left behind.
+ */
+final class Runner {
+    /** After this many timeouts the rest fail at once, so that a dead device does not cost a deadline for each check. */
+    private static final int MOST_TIMEOUTS = 3;
+    /** How long an interrupted check gets to close its scope. */
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private final Offload offload;
+    private final String deviceId;
+    private final Images images;
+    private final Duration deadline;
+    private final Pace pace = new Pace();
+    private int timeouts;
+
+    Runner(Offload offload, String deviceId, Images images, Duration deadline) {
+        this.offload = offload;
+        this.deviceId = deviceId;
+        this.images = images;
+        this.deadline = deadline;
+    }
+
+    Result run(Check check) {
+        if (timeouts == MOST_TIMEOUTS) {
+            return failed(check, "not run, because " + MOST_TIMEOUTS + " checks have timed out");
+        }
+        FutureTask<Result> task = new FutureTask<>(() -> {
+            try (Fixture fixture = new Fixture(offload, deviceId, images, pace)) {
+                check.body().run(fixture);
+            }
+            return new Result(deviceId, check.name(), Verdict.PASS, "");
+        });
+        Thread thread = Thread.ofPlatform()
+                .daemon()
+                .name("offload4j-selftest-" + check.name())
+                .start(task);
+        try {
+            return await(check, task, thread);
+        } catch (InterruptedException e) {
+            task.cancel(true);
+            Thread.currentThread().interrupt();
+            throw new OffloadException(ErrorCode.INTERRUPTED, "interrupted while checking " + check.name(), e);
+        }
+    }
+
+    private Result await(Check check, FutureTask<Result> task, Thread thread) throws InterruptedException {
+        try {
+            return task.get(deadline.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            return failed(check, describe(e));
+        } catch (TimeoutException e) {
+            timeouts++;
+            task.cancel(true);
+            thread.join(GRACE);
+            return failed(check, "timed out after " + deadline.toMillis() + " ms");
+        }
+    }
+
+    private Result failed(Check check, String cause) {
+        return new Result(deviceId, check.name(), Verdict.FAIL, cause);
+    }
+
+    private static String describe(Throwable failure) {
+        if (failure instanceof ExecutionException && failure.getCause() != null) {
+            return describe(failure.getCause());
+        }
+        boolean ours = failure instanceof Mismatch || failure instanceof OffloadException;
+        return (ours ? String.valueOf(failure.getMessage()) : failure.toString())
+                .lines()
+                .findFirst()
+                .orElse("");
+    }
+}
