@@ -1,11 +1,15 @@
 package org.offload4j.runtime.core;
 
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.offload4j.OffloadException;
 import org.offload4j.runtime.concurrent.Daemons;
 import org.offload4j.runtime.concurrent.Gate;
+import org.offload4j.spi.Failures;
 
 /**
  * Carries out a backend's deferred releases. Callers sweep when they finish a wait or need memory; a virtual thread does
@@ -14,8 +18,10 @@ import org.offload4j.runtime.concurrent.Gate;
 final class Sweeper {
     private static final long FIRST_NAP_NANOS = 1_000_000;
     private static final long LONGEST_NAP_NANOS = 50_000_000;
+    private static final int KEPT_FAILURES = 16;
 
     private final Gate gate;
+    private final Queue<OffloadException> failures = new ArrayBlockingQueue<>(KEPT_FAILURES);
     private final String backend;
     private final Set<Timeline> watched = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean running = new AtomicBoolean();
@@ -39,6 +45,18 @@ final class Sweeper {
     /** Inside the gate. */
     void sweep() {
         watched.forEach(Timeline::sweep);
+    }
+
+    /** A deferred release has no caller to throw to, so the backend's stop reports it too. */
+    void noteFailure(OffloadException failure) {
+        Errors.LOG.log(System.Logger.Level.ERROR, failure.getMessage());
+        failures.offer(failure);
+    }
+
+    /** For the teardown. */
+    void moveFailuresTo(Failures teardown) {
+        failures.forEach(failure -> teardown.add("release what was closed", failure));
+        failures.clear();
     }
 
     private void sweepWhileNeeded() {

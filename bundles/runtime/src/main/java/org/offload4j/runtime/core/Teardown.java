@@ -81,6 +81,7 @@ final class Teardown {
     }
 
     private void freeEverything() {
+        backend.sweeper.moveFailuresTo(failures);
         // A queue may refer to another device's queue or memory, so each step is done for all before the next.
         backend.slots().forEach(slot -> slot.destroyQueues(failures));
         backend.slots().forEach(slot -> slot.unloadPrograms(failures));

@@ -305,7 +305,7 @@ final class Timeline extends Resource {
             try {
                 action.run();
             } catch (OffloadException e) {
-                Errors.LOG.log(System.Logger.Level.ERROR, e.getMessage());
+                slot.backend.sweeper.noteFailure(e);
             }
         }
     }

@@ -1,0 +1,64 @@
+package org.offload4j.itests.lifecycle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.offload4j.itests.lifecycle.Waits.until;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.offload4j.ErrorCode;
+import org.offload4j.Offload;
+import org.offload4j.itests.support.Checkout;
+import org.offload4j.spi.LifecycleLog.Step;
+
+/** A program that closes nothing before its JVM exits. Its last hook prints {@link #CLEAN} if the teardown was. */
+final class ExitingProgram {
+    static final String READY = "ready";
+    static final String CLEAN = "clean";
+
+    enum Ending {
+        MAIN_RETURNS,
+        SYSTEM_EXIT,
+        /** A hook of the user's closes everything while the runtime's own hook is at work. */
+        HOOK_CLOSES_MEANWHILE,
+        /** A hook of the user's closes everything after the driver has gone. */
+        HOOK_CLOSES_LATE,
+        SIGTERM
+    }
+
+    private ExitingProgram() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+        Ending ending = Ending.valueOf(arguments[0]);
+        Offload offload = Offload.open();
+        offload.backends().install(Checkout.jar("distribution/test-backend"));
+        List<Workload> work = new ArrayList<>(Workload.onTestBackend(offload, new Hold()));
+        work.add(new Workload(offload.device("host")));
+        Steps steps = new Steps();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> atExit(ending, offload, work, steps)));
+        IO.println(READY);
+        if (ending == Ending.SIGTERM) {
+            Thread.currentThread().join();
+        } else if (ending == Ending.SYSTEM_EXIT) {
+            System.exit(0);
+        }
+    }
+
+    private static void atExit(Ending ending, Offload offload, List<Workload> work, Steps steps) {
+        if (ending == Ending.HOOK_CLOSES_MEANWHILE) {
+            work.forEach(Workload::close);
+            offload.close();
+        }
+        until(
+                "both backends have ended",
+                () -> Stream.of("test", "host").allMatch(name -> steps.of(name).contains(Step.PLUGIN_DEINITIALISED)));
+        if (ending == Ending.HOOK_CLOSES_LATE) {
+            work.forEach(Workload::close);
+            offload.close();
+            work.forEach(stale -> stale.assertRevoked(ErrorCode.UNINITIALISED));
+        }
+        DriverRecord.assertFreedThenDeinitialised();
+        assertThat(steps.of("test")).isEqualTo(Steps.STOP);
+        IO.println(CLEAN);
+    }
+}
