@@ -16,8 +16,6 @@ import org.offload4j.spi.DriverQueue;
 
 /** Runs operations in order on a leader thread, which the queue borrows while it has work and briefly after. */
 final class HostQueue implements DriverQueue {
-    /** How long a leader waits for more work. Handing it to one that is awake is some twenty times faster. */
-    private static final long LINGER_NANOS = 100_000;
 
     private static final long SPIN_NANOS = 2_000;
 
@@ -158,7 +156,7 @@ final class HostQueue implements DriverQueue {
             return operation;
         }
         long start = System.nanoTime();
-        for (long waited = 0; operation == null && waited < LINGER_NANOS; waited = System.nanoTime() - start) {
+        for (long waited = 0; operation == null && waited < Workers.LINGER_NANOS; waited = System.nanoTime() - start) {
             if (waited < SPIN_NANOS) {
                 Thread.onSpinWait();
             } else {

@@ -13,6 +13,9 @@ import org.offload4j.Grid;
  * in on long kernels. A leader can finish a kernel alone, so no queue's progress depends on another's.
  */
 final class Workers {
+    /** How long a thread stays awake for more work: enough for a caller to wake up and submit it. */
+    static final long LINGER_NANOS = 500_000;
+
     private static final int PARTS_PER_CORE = 32;
     private static final long IDLE_SECONDS = 10;
 
@@ -66,13 +69,22 @@ final class Workers {
             SharedRun run = new SharedRun(kernel.entry, address, done, parts, cores);
             long asking = System.nanoTime();
             for (long helper = 1; helper < Math.min(cores, parts - done); helper++) {
-                helpers.execute(run::work);
+                helpers.execute(() -> help(run));
             }
             start += System.nanoTime() - asking;
             run.work();
             run.awaitHelpers();
         }
         kernel.observe(grid, System.nanoTime() - start);
+    }
+
+    /** A helper that sleeps between two kernels is often woken on a core that is busy, and then misses the second. */
+    private void help(SharedRun run) {
+        run.work();
+        long start = System.nanoTime();
+        while (helpers.getQueue().isEmpty() && System.nanoTime() - start < LINGER_NANOS) {
+            Thread.yield();
+        }
     }
 
     /** Ends the threads, and waits until they have gone. There is no work left. */
