@@ -55,6 +55,9 @@ public final class Demo implements ToolProvider {
         } catch (DemoFailure | OffloadException | IOException | UncheckedIOException | InterruptedException e) {
             err.println("offload: " + Failures.describe(e));
             return 1;
+        } catch (OutOfMemoryError e) {
+            err.println("offload: the picture does not fit the Java heap; set OFFLOAD_JAVA_OPTIONS=-Xmx4g, or more");
+            return 1;
         } finally {
             out.flush();
             err.flush();

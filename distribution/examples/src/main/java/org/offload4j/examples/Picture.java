@@ -19,6 +19,8 @@ import org.offload4j.spi.Failures;
 @SuppressWarnings("ArrayRecordComponent")
 record Picture(int width, int height, int[] pixels) {
     private static final long MOST_PIXELS = 64_000_000;
+    private static final int PNG_START = 0x89504e47;
+    private static final int PNG_END = 0x49454e44;
 
     static Picture read(Path file) {
         if (!Files.isRegularFile(file)) {
@@ -32,12 +34,30 @@ record Picture(int width, int height, int[] pixels) {
             ImageReader reader = readers.next();
             reader.setInput(in);
             try {
-                return decode(reader);
+                return Orientation.upright(decode(reader), file);
             } finally {
                 reader.dispose();
             }
         } catch (IOException | RuntimeException e) {
-            throw new DemoFailure("cannot read " + file + ": " + Failures.describe(e));
+
+            if (e.getCause() instanceof OutOfMemoryError full) {
+                throw full;
+            }
+            throw new DemoFailure(
+                    "cannot read " + file + ": " + (isCutPng(file) ? "it is truncated" : Failures.describe(e)));
+        }
+    }
+
+    /** The PNG reader does not say why it failed. */
+    private static boolean isCutPng(Path file) {
+        try (var in = new FileImageInputStream(file.toFile())) {
+            if (in.readInt() != PNG_START) {
+                return false;
+            }
+            in.seek(Math.max(0, in.length() - 8));
+            return in.readInt() != PNG_END;
+        } catch (IOException e) {
+            return false;
         }
     }
 

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Map;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
@@ -66,6 +68,24 @@ class DemoIT {
     }
 
     @Test
+    void turnsAPhotographUpright() throws IOException {
+        byte[] jpeg = Files.readAllBytes(twoTones("jpg"));
+        byte[] exif = HexFormat.of()
+                .parseHex("ffe10022457869660000" + "4d4d002a00000008" + "0001011200030000000100060000" + "00000000");
+        Files.write(
+                folder.resolve("turned.jpg"),
+                ByteBuffer.allocate(jpeg.length + exif.length)
+                        .put(jpeg, 0, 20)
+                        .put(exif)
+                        .put(jpeg, 20, jpeg.length - 20)
+                        .array());
+        assertThat(Command.offload(folder, "demo", "turned.jpg").err()).isEmpty();
+        BufferedImage result = ImageIO.read(folder.resolve("demo.png").toFile());
+        assertThat(result.getWidth()).isEqualTo(17);
+        assertThat(result.getRGB(8, 3) & 255).isBetween(99, 101);
+    }
+
+    @Test
     void failsOnAWrongResult() throws IOException {
         // A compiler that gets the kernel wrong.
         Path compiler = Files.writeString(folder.resolve("wrong-cc"), """
@@ -89,9 +109,12 @@ class DemoIT {
         byte[] jpeg = Files.readAllBytes(twoTones("jpg"));
         Files.write(folder.resolve("cut.jpg"), Arrays.copyOf(jpeg, jpeg.length - 6));
         Files.writeString(folder.resolve("text.png"), "hello");
+        Files.write(folder.resolve("cut.png"), Arrays.copyOf(Files.readAllBytes(twoTones("png")), 50));
         Files.move(twoTones("png"), folder.resolve("demo.png"));
         Map.of(
                         "cut.jpg",
+                        "truncated",
+                        "cut.png",
                         "truncated",
                         "text.png",
                         "not a PNG or JPEG",
