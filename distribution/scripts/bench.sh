@@ -9,5 +9,7 @@ need_packages \
     pocl-opencl-icd 'test -e /etc/OpenCL/vendors/pocl.icd' 'the comparison with PoCL'
 build_if_stale benchmarks
 benchmarks=$root/distribution/benchmarks
+# A cache of its own, since one benchmark fills it.
+export OFFLOAD_CACHE=$benchmarks/target/kernel-cache
 exec "${java[@]}" -Doffload4j.benchmarks="$benchmarks" -cp "$benchmarks/target/offload4j-benchmarks.jar:$benchmarks/target/lib/*" \
     org.offload4j.benchmarks.Report "$@"

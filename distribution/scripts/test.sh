@@ -3,8 +3,16 @@
 need_packages \
     clang-format-22 'command -v clang-format-22' 'the check of the format of C sources' \
     clang-22 'command -v clang-22' 'the tests that compile kernels with clang' \
+    lld-22 'command -v ld.lld-22' 'the tests that build for AMD GPUs' \
+    llvm-22 'command -v llvm-offload-binary-22' 'the tests against the container tool of LLVM' \
+    clang-tools-22 'command -v clang-offload-bundler-22' 'the tests of offload bundles' \
+    libc6-dev-arm64-cross 'test -e /usr/aarch64-linux-gnu/lib/libc.a' 'the test of fibers on AArch64' \
+    gcc-aarch64-linux-gnu 'command -v aarch64-linux-gnu-gcc' 'the test of fibers on AArch64' \
+    qemu-user 'command -v qemu-aarch64' 'the test of fibers on AArch64' \
     tmux 'command -v tmux' 'the tests of the shell in a terminal'
 command -v "${CC:-cc}" >/dev/null || fail "the tests need a C compiler; install the packages gcc and libc6-dev"
+
+command -v nvcc >/dev/null || say "nvcc is not installed, so the checks against NVIDIA's own tools are left out"
 
 mapfile -d '' c_files < <(find "$root" \( -name target -o -name '.?*' \) ! -path "$root" -prune -o -name '*.[ch]' -print0)
 if command -v clang-format-22 >/dev/null; then

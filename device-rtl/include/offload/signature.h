@@ -18,7 +18,7 @@
 
 // clang-format off
 #define OFFLOAD__TYPES(X, extra)      \
-    X(_Bool, 0, extra)                \
+    X(bool, 0, extra)                 \
     X(char, 1, extra)                 \
     X(signed char, 1, extra)          \
     X(unsigned char, 2, extra)        \
@@ -31,42 +31,55 @@
     X(unsigned long, 8, extra)        \
     X(unsigned long long, 8, extra)   \
     X(float, 9, extra)                \
-    X(double, 10, extra)
+    OFFLOAD__DOUBLE(X, extra)
+
+#if defined(__OPENCL_C_VERSION__) && !defined(cl_khr_fp64)
+#define OFFLOAD__DOUBLE(X, extra)
+#else
+#define OFFLOAD__DOUBLE(X, extra) X(double, 10, extra)
+#endif
 
 /* A declaration is not a type, but it is a valid parameter list, and function types can be told apart. */
-#define OFFLOAD__CODES_OF(type, code, extra)                            \
-    void (*)(type): code,                                               \
-    void (*)(type *): code | OFFLOAD__POINTER,                          \
-    void (*)(volatile type *): code | OFFLOAD__POINTER,                 \
-    void (*)(const type *): code | OFFLOAD__POINTER | OFFLOAD__CONST,   \
-    void (*)(const volatile type *): code | OFFLOAD__POINTER | OFFLOAD__CONST,
-#define OFFLOAD__CODE(index, declaration)               \
-    _Generic((void (*)(declaration))0,                  \
-             OFFLOAD__TYPES(OFFLOAD__CODES_OF, )        \
-             default: OFFLOAD__OPAQUE | OFFLOAD__POINTER)
+#define OFFLOAD__IS(declaration, type) __builtin_types_compatible_p(void(declaration), void(type))
+#define OFFLOAD__CODES_OF(type, code, declaration)                                                          \
+    OFFLOAD__IS(declaration, type) ? code :                                                                 \
+    OFFLOAD__IS(declaration, __global type *) ? code | OFFLOAD__POINTER :                                   \
+    OFFLOAD__IS(declaration, __global volatile type *) ? code | OFFLOAD__POINTER :                          \
+    OFFLOAD__IS(declaration, __global const type *) ? code | OFFLOAD__POINTER | OFFLOAD__CONST :            \
+    OFFLOAD__IS(declaration, __global const volatile type *) ? code | OFFLOAD__POINTER | OFFLOAD__CONST :
 
-#define OFFLOAD__TEXT(index, declaration) #declaration ";"
-#define OFFLOAD__ONE(index, declaration) +1
+#define OFFLOAD__CODE(index, alias, declaration) \
+    (OFFLOAD__TYPES(OFFLOAD__CODES_OF, declaration) OFFLOAD__OPAQUE | OFFLOAD__POINTER)
 
-#define OFFLOAD__SIGNATURE(kind, name, ...)                                               \
-    OFFLOAD__EXPORT const struct {                                                        \
-        unsigned char codes[4 OFFLOAD__EACH(OFFLOAD__ONE, OFFLOAD__NOTHING, __VA_ARGS__)]; \
+#define OFFLOAD__TEXT(index, alias, declaration) #declaration ";"
+#define OFFLOAD__ONE(index, alias, declaration) +1
+
+#define OFFLOAD__COUNT(...) (0 OFFLOAD__EACH(OFFLOAD__ONE, OFFLOAD__NOTHING, __VA_ARGS__))
+
+#define OFFLOAD__SIGNATURE(kind, variable, ...)                                            \
+    const struct {                                                                         \
+        unsigned char codes[4 + OFFLOAD__COUNT(__VA_ARGS__)];                              \
         char text[sizeof("" OFFLOAD__EACH(OFFLOAD__TEXT, OFFLOAD__NOTHING, __VA_ARGS__))]; \
-    } offload__signature_##name = {                                                       \
-        {1, kind, 0 OFFLOAD__EACH(OFFLOAD__ONE, OFFLOAD__NOTHING, __VA_ARGS__),           \
-         OFFLOAD__EACH(OFFLOAD__CODE, OFFLOAD__COMMA, __VA_ARGS__)},                      \
+    } variable = {                                                                         \
+        {1, OFFLOAD__KIND_##kind, OFFLOAD__COUNT(__VA_ARGS__),                             \
+         OFFLOAD__EACH(OFFLOAD__CODE, OFFLOAD__COMMA, __VA_ARGS__)},                       \
         "" OFFLOAD__EACH(OFFLOAD__TEXT, OFFLOAD__NOTHING, __VA_ARGS__)}
 
-/* Applies X(index, argument) to each of up to 64 arguments, with separator() between. Each rescan does one more. */
-#define OFFLOAD__EACH(X, separator, ...) __VA_OPT__(OFFLOAD__RESCAN64(OFFLOAD__STEP(X, separator, 0, __VA_ARGS__)))
-#define OFFLOAD__STEP(X, separator, index, first, ...) \
-    X(index, first) __VA_OPT__(separator() OFFLOAD__AGAIN OFFLOAD__CALL(X, separator, index + 1, __VA_ARGS__))
+/*
+ * Applies X(index, alias, argument) to each of up to 64 arguments, with separator() between. The alias is an identifier
+ * that no other argument gets. Each rescan does one more.
+ */
+#define OFFLOAD__EACH(X, separator, ...) __VA_OPT__(OFFLOAD__RESCAN64(OFFLOAD__STEP(X, separator, 0, offload__argument, __VA_ARGS__)))
+#define OFFLOAD__STEP(X, separator, index, alias, first, ...) \
+    X(index, alias, first) __VA_OPT__(separator() OFFLOAD__AGAIN OFFLOAD__CALL(X, separator, index + 1, alias##x, __VA_ARGS__))
 #define OFFLOAD__AGAIN() OFFLOAD__STEP
 #define OFFLOAD__CALL ()
 #define OFFLOAD__RESCAN64(...) OFFLOAD__RESCAN16(OFFLOAD__RESCAN16(OFFLOAD__RESCAN16(OFFLOAD__RESCAN4(__VA_ARGS__))))
 #define OFFLOAD__RESCAN16(...) OFFLOAD__RESCAN4(OFFLOAD__RESCAN4(OFFLOAD__RESCAN4(OFFLOAD__RESCAN4(__VA_ARGS__))))
 #define OFFLOAD__RESCAN4(...) OFFLOAD__RESCAN(OFFLOAD__RESCAN(OFFLOAD__RESCAN(OFFLOAD__RESCAN(__VA_ARGS__))))
 #define OFFLOAD__RESCAN(...) __VA_ARGS__
+#define OFFLOAD__SECOND(...) OFFLOAD__SECOND_OF(__VA_ARGS__)
+#define OFFLOAD__SECOND_OF(first, second, ...) second
 #define OFFLOAD__COMMA() ,
 #define OFFLOAD__NOTHING()
 

@@ -7,5 +7,9 @@ public enum Capability {
     /** {@link MemoryKind#PINNED} buffers as kernel arguments. */
     PINNED_ARGUMENTS,
     /** {@link Program#global}. */
-    GLOBALS
+    GLOBALS,
+    /** Kernels that allocate on the {@linkplain Device#resetHeap() device heap}. */
+    HEAP,
+    /** Barriers in blocks of more than one work-item. Without this, such a barrier is a {@link KernelFaultException}. */
+    BARRIERS
 }

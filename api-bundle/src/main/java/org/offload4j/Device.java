@@ -50,15 +50,22 @@ public interface Device {
      */
     <A> DeviceBuffer<A> allocate(Class<A> arrayType, long length, MemoryKind kind);
 
+    /** Compiles a C file, as {@link #compile(KernelSource)} does. */
+    default Program compile(Path source) {
+        return compile(KernelSource.file(source));
+    }
+
     /**
-     * Compiles a C file for this device and loads it. Blocks while the compiler runs; results are cached by content.
+     * Compiles C for this device and {@linkplain #load loads} it. Blocks while the compiler runs; results are cached by
+     * content.
      *
      * @throws OffloadException with {@link ErrorCode#COMPILE_FAILED} and the compiler's diagnostics
      */
-    Program compile(Path source);
+    Program compile(KernelSource source);
 
     /**
-     * Loads a compiled image. Blocks while the driver loads it.
+     * Loads the image in a file that suits this device best. Blocks while the driver loads it, and while the heap is
+     * reserved if this is the first program that uses it.
      *
      * @throws OffloadException with {@link ErrorCode#INVALID_IMAGE} if it is damaged or made for another device
      */
@@ -66,4 +73,18 @@ public interface Device {
 
     /** Gives the device's cached memory back to the driver, and returns how many bytes that was. */
     long trim();
+
+    /** Empties the heap, as {@link #resetHeap(HeapSettings)} does, and keeps its settings. */
+    default void resetHeap() {
+        resetHeap(memory().heap().settings());
+    }
+
+    /**
+     * Gives the device an empty heap, for all owners and all programs. Every block that kernels have allocated is gone,
+     * and the statistics start again. Blocks while the heap is prepared, if a program that uses it is loaded.
+     *
+     * @throws OffloadException with {@link ErrorCode#BUSY} if a kernel of such a program is unfinished
+     * @throws OutOfDeviceMemoryException if a heap of a new size does not fit beside the old one, which then stays
+     */
+    void resetHeap(HeapSettings settings);
 }

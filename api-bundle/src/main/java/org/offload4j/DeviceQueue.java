@@ -90,6 +90,8 @@ public interface DeviceQueue extends AutoCloseable {
     /**
      * Refuses further work, and blocks until the queued work is done. An interrupt, or the loss or removal of the
      * device, ends the wait without an exception.
+     *
+     * @throws KernelFaultException for a fault that no wait has reported; the queue is closed all the same
      */
     @Override
     void close();

@@ -12,6 +12,7 @@ public interface Event {
      *
      * @throws DeviceRemovedException if it never will, because the backend has gone
      * @throws DeviceLostException if it never will, because the device has failed
+     * @throws KernelFaultException if it has, and it or an earlier kernel faulted
      */
     boolean isDone();
 

@@ -13,8 +13,9 @@ package org.offload4j;
  * @param blockX a block's work-items in the first dimension; all three are 0 if the runtime is to choose
  * @param blockY a block's work-items in the second dimension
  * @param blockZ a block's work-items in the third dimension
+ * @param sharedBytes each block's dynamic shared memory
  */
-public record Grid(long x, long y, long z, int blockX, int blockY, int blockZ) {
+public record Grid(long x, long y, long z, int blockX, int blockY, int blockZ, int sharedBytes) {
     /** Throws {@link OffloadException} if a size is not positive, or the number of work-items overflows. */
     public Grid {
         if (x < 1 || y < 1 || z < 1) {
@@ -22,6 +23,9 @@ public record Grid(long x, long y, long z, int blockX, int blockY, int blockZ) {
         }
         if (Math.multiplyHigh(x, y) != 0 || x * y < 0 || Math.multiplyHigh(x * y, z) != 0 || x * y * z < 0) {
             throw invalid("grid", x, y, z, "the number of work-items overflows a long");
+        }
+        if (sharedBytes < 0) {
+            throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "shared memory cannot be negative: " + sharedBytes);
         }
         if ((blockX | blockY | blockZ) != 0) {
             checkBlock(blockX, blockY, blockZ);
@@ -40,7 +44,7 @@ public record Grid(long x, long y, long z, int blockX, int blockY, int blockZ) {
 
     /** A grid of three dimensions. */
     public static Grid of(long x, long y, long z) {
-        return new Grid(x, y, z, 0, 0, 0);
+        return new Grid(x, y, z, 0, 0, 0, 0);
     }
 
     /** This grid in blocks of one dimension. */
@@ -56,7 +60,12 @@ public record Grid(long x, long y, long z, int blockX, int blockY, int blockZ) {
     /** This grid in blocks of three dimensions. */
     public Grid withBlock(int x, int y, int z) {
         checkBlock(x, y, z);
-        return new Grid(this.x, this.y, this.z, x, y, z);
+        return new Grid(this.x, this.y, this.z, x, y, z, sharedBytes);
+    }
+
+    /** This grid with dynamic shared memory for each block, which a grid kernel gets from {@code offload_dynamic_shared}. */
+    public Grid withSharedBytes(int bytes) {
+        return new Grid(x, y, z, blockX, blockY, blockZ, bytes);
     }
 
     /** The number of work-items. */

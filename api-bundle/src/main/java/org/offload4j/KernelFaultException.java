@@ -1,6 +1,11 @@
 package org.offload4j;
 
-/** A kernel stopped before its end. What it was writing is undefined, and the device still works. */
+/**
+ * A kernel stopped before its end. What it was writing is undefined, and the device still works.
+ *
+ * <p>The first wait on the queue that covers the launch throws this: {@code run}, {@code finish}, {@code download},
+ * {@code close} or an event. The launch's own event throws it every time. Later work on the queue runs as usual.
+ */
 public final class KernelFaultException extends OffloadException {
     private static final long serialVersionUID = 1;
 

@@ -16,6 +16,7 @@ import java.util.OptionalLong;
  * @param driverFrees how often they have given it back
  * @param driverFreeBytes the free memory as the driver reports it, if it can
  * @param owners the live buffers of each owner that has any
+ * @param heap the device heap, which the pools hold while it is reserved
  */
 public record MemoryStats(
         long liveBuffers,
@@ -27,7 +28,8 @@ public record MemoryStats(
         long driverAllocations,
         long driverFrees,
         OptionalLong driverFreeBytes,
-        List<Owner> owners) {
+        List<Owner> owners,
+        HeapStats heap) {
     /** Copies the list, so that the record cannot change. */
     public MemoryStats {
         owners = List.copyOf(owners);

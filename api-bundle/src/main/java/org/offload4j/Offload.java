@@ -60,6 +60,9 @@ public interface Offload extends AutoCloseable {
     /** Installs, removes, starts and stops backends. */
     Backends backends();
 
+    /** Builds and examines images, for which no device is needed. */
+    Images images();
+
     /** Makes a child whose {@link #close} frees only what was made through it. It also closes with this one. */
     Offload newScope();
 

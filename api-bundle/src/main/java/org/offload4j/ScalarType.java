@@ -14,7 +14,15 @@ public enum ScalarType {
     FLOAT("float", 4),
     DOUBLE("double", 8),
     /** What a pointer to {@code void}, to a structure or to an unknown type points to. */
-    OPAQUE("void", 1);
+    OPAQUE("void", 1),
+    /** A byte of unknown type, in an image from another compiler. The Java value's own type decides its bits. */
+    BITS8("bits8", 1),
+    /** As {@link #BITS8}, with two bytes. */
+    BITS16("bits16", 2),
+    /** As {@link #BITS8}, with four bytes: an integer or a {@code Float}. */
+    BITS32("bits32", 4),
+    /** As {@link #BITS8}, with eight bytes: an integer, a {@code Double} or a buffer. */
+    BITS64("bits64", 8);
 
     private final String cName;
     private final int byteSize;

@@ -5,6 +5,9 @@
 
 enum { ITERATIONS = 5 };
 
+/* For work so short that a call would show: how many times one operation does it. */
+static long batch = 1;
+
 static double now_ns(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -29,7 +32,7 @@ static void measure(void (*operation)(void)) {
     double means[ITERATIONS];
     for (int i = 0; i < ITERATIONS; i++) means[i] = mean_ns(operation, count);
     qsort(means, ITERATIONS, sizeof *means, ascending);
-    printf("%.3f\n", means[ITERATIONS / 2]);
+    printf("%.3f\n", means[ITERATIONS / 2] / batch);
 }
 
 static void require(int condition, const char *problem) {

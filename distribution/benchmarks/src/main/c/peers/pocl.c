@@ -1,15 +1,18 @@
-/* An empty kernel on PoCL: enqueue, then finish. */
+/* A kernel on PoCL: enqueue, then finish. Usage: pocl [matmul CHECKOUT SIZE], where the default is an empty kernel. */
 #define CL_TARGET_OPENCL_VERSION 200
 #include "measure.h"
 #include <CL/cl.h>
 #include <string.h>
+#include <unistd.h>
 
 static cl_command_queue queue;
 static cl_kernel kernel;
 
+static size_t grid[2] = {1, 1}, block[2] = {1, 1};
+static cl_uint dimensions = 1;
+
 static void launch_and_finish(void) {
-    size_t one = 1;
-    require(!clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL) && !clFinish(queue),
+    require(!clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, grid, block, 0, NULL, NULL) && !clFinish(queue),
             "the launch failed");
 }
 
@@ -28,13 +31,42 @@ static cl_device_id find_pocl(void) {
     return NULL;
 }
 
-int main(void) {
-    const char *source = "kernel void empty(void) {}";
+static void build(cl_context context, cl_device_id device, const char *source, const char *options, const char *name) {
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    require(!clBuildProgram(program, 1, &device, options, NULL, NULL), "the kernel did not build");
+    kernel = clCreateKernel(program, name, NULL);
+}
+
+/* The very file of the example, through offload.h's layer for OpenCL. */
+static void matmul(cl_context context, cl_device_id device, const char *checkout, cl_long size) {
+    require(!chdir(checkout), "no such checkout");
+    build(context, device, "#include <matmul.c>", "-I device-rtl/include -I distribution/examples/kernels",
+          "offload__kernel_matmul");
+    cl_mem matrices[3];
+    for (int i = 0; i < 3; i++) {
+        matrices[i] = clCreateBuffer(context, CL_MEM_READ_WRITE, size * size * sizeof(float), NULL, NULL);
+        clEnqueueFillBuffer(queue, matrices[i], &(float){0.5f}, sizeof(float), 0, size * size * sizeof(float), 0, NULL,
+                            NULL);
+        clSetKernelArg(kernel, i, sizeof size, &size);
+        clSetKernelArg(kernel, 3 + i, sizeof(cl_mem), &matrices[i]);
+        clSetKernelArg(kernel, 6 + i, sizeof(cl_ulong), &(cl_ulong){0});
+    }
+    clSetKernelArg(kernel, 9, sizeof(cl_long), NULL);
+    grid[0] = grid[1] = size, block[0] = block[1] = 16, dimensions = 2;
+    measure(launch_and_finish);
+    float first = 0;
+    clEnqueueReadBuffer(queue, matrices[2], CL_TRUE, 0, sizeof first, &first, 0, NULL, NULL);
+    require(first == size / 4.0f, "the product is wrong");
+}
+
+int main(int argc, char **argv) {
     cl_device_id device = find_pocl();
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    require(!clBuildProgram(program, 1, &device, "", NULL, NULL), "the kernel did not build");
-    kernel = clCreateKernel(program, "empty", NULL);
     queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
-    measure(launch_and_finish);
+    if (argc == 4) {
+        matmul(context, device, argv[2], atol(argv[3]));
+    } else {
+        build(context, device, "kernel void empty(void) {}", "", "empty");
+        measure(launch_and_finish);
+    }
 }

@@ -7,7 +7,11 @@ import org.osgi.annotation.versioning.ConsumerType;
 /** A loaded image. Calls on one program never overlap. */
 @ConsumerType
 public interface DriverProgram {
-    /** Finds a kernel that the image declares, by its symbol. This is called once for each. */
+    /**
+     * Finds a kernel that the image declares, by its symbol. This is called once for each.
+     *
+     * @param parameters all that the entry takes, including those that {@code offload.h} adds
+     */
     DriverKernel kernel(String symbol, List<Parameter> parameters);
 
     /** The device address of a variable that the image exports. Called only if the device has that capability. */

@@ -8,5 +8,6 @@ package org.offload4j.spi;
  * @param blocksX blocks in the first dimension
  * @param blocksYZ blocks in each of the other two
  * @param items work-items in any one dimension
+ * @param sharedBytes a block's dynamic shared memory
  */
-public record LaunchLimits(int blockSize, int blockDepth, long blocksX, long blocksYZ, long items) {}
+public record LaunchLimits(int blockSize, int blockDepth, long blocksX, long blocksYZ, long items, int sharedBytes) {}

@@ -12,7 +12,7 @@ final class HostKernel implements DriverKernel {
 
     /** The block limits are those of current GPUs, so that a launch that works here works there. */
     private static final LaunchLimits LIMITS =
-            new LaunchLimits(1024, 64, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE);
+            new LaunchLimits(1024, 64, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, 64 << 10);
 
     final MemorySegment entry;
     /** The largest grid that has been short since the last long run of one that size. A race only misleads one run. */

@@ -21,12 +21,16 @@ final class Libc {
 
     private static final int READ_WRITE = 3;
     private static final int PRIVATE_ANONYMOUS = 0x22;
+    private static final int NORESERVE_STACK = 0x24000;
     private static final int MADV_HUGEPAGE = 14;
+    private static final int MADV_NOHUGEPAGE = 15;
+    private static final long GUARD_BYTES = 64 << 10;
 
     private static final MethodHandle MMAP =
             bind("mmap", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG);
     private static final MethodHandle MUNMAP = bind("munmap", JAVA_INT, JAVA_LONG, JAVA_LONG);
     private static final MethodHandle MADVISE = bind("madvise", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
+    private static final MethodHandle MPROTECT = bind("mprotect", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
     private static final MethodHandle MEMCPY = bind("memcpy", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
     private static final MethodHandle DLOPEN = bind("dlopen", JAVA_LONG, JAVA_LONG, JAVA_INT);
     private static final MethodHandle DLSYM = bind("dlsym", JAVA_LONG, JAVA_LONG, JAVA_LONG);
@@ -34,7 +38,7 @@ final class Libc {
     private static final MethodHandle DLCLOSE = bind("dlclose", JAVA_INT, JAVA_LONG);
     private static final MethodHandle DLERROR = bind("dlerror", ADDRESS);
     private static final MethodHandle KERNEL =
-            Linker.nativeLinker().downcallHandle(FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG));
+            Linker.nativeLinker().downcallHandle(FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
 
     private Libc() {}
 
@@ -44,6 +48,20 @@ final class Libc {
             long address = (long) MMAP.invokeExact(0L, bytes, READ_WRITE, PRIVATE_ANONYMOUS, -1, 0L);
             if (address != -1) {
                 int _ = (int) MADVISE.invokeExact(address, bytes, MADV_HUGEPAGE);
+            }
+            return address;
+        } catch (Throwable e) {
+            throw unexpected(e);
+        }
+    }
+
+    /** Maps pages that cost memory only once they are touched, with a guard at their start, or returns -1. */
+    static long mapStack(long bytes) {
+        try {
+            long address = (long) MMAP.invokeExact(0L, bytes, READ_WRITE, PRIVATE_ANONYMOUS | NORESERVE_STACK, -1, 0L);
+            if (address != -1) {
+                int _ = (int) MADVISE.invokeExact(address, bytes, MADV_NOHUGEPAGE);
+                int _ = (int) MPROTECT.invokeExact(address, GUARD_BYTES, 0);
             }
             return address;
         } catch (Throwable e) {
@@ -112,9 +130,9 @@ final class Libc {
         }
     }
 
-    static void callKernel(MemorySegment entry, long frame, long firstPart, long endPart) {
+    static void callKernel(MemorySegment entry, long frame, long firstPart, long endPart, long stack) {
         try {
-            KERNEL.invokeExact(entry, frame, firstPart, endPart);
+            KERNEL.invokeExact(entry, frame, firstPart, endPart, stack);
         } catch (Throwable e) {
             throw unexpected(e);
         }

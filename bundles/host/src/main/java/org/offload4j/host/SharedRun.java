@@ -1,6 +1,5 @@
 package org.offload4j.host;
 
-import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
@@ -8,8 +7,8 @@ import java.util.concurrent.locks.LockSupport;
 final class SharedRun {
     private static final long SPIN_NANOS = 200_000;
 
-    private final MemorySegment entry;
-    private final long frame;
+    private final HostKernel kernel;
+    private final LaunchFrame frame;
     private final long parts;
     private final int cores;
     private final Thread leader = Thread.currentThread();
@@ -17,8 +16,8 @@ final class SharedRun {
     private final AtomicLong unfinished;
     private volatile boolean leaderSleeps;
 
-    SharedRun(MemorySegment entry, long frame, long firstPart, long parts, int cores) {
-        this.entry = entry;
+    SharedRun(HostKernel kernel, LaunchFrame frame, long firstPart, long parts, int cores) {
+        this.kernel = kernel;
         this.frame = frame;
         this.parts = parts;
         this.cores = cores;
@@ -31,7 +30,11 @@ final class SharedRun {
         for (long first = next.get(); first < parts; first = next.get()) {
             long count = Math.max(1, (parts - first) / (4L * cores));
             if (next.compareAndSet(first, first + count)) {
-                Libc.callKernel(entry, frame, first, first + count);
+                if (Thread.currentThread() == leader) {
+                    frame.lead(kernel, first, first + count);
+                } else {
+                    frame.help(kernel, first, first + count);
+                }
                 if (unfinished.addAndGet(-count) == 0 && leaderSleeps) {
                     LockSupport.unpark(leader);
                 }

@@ -16,6 +16,9 @@ final class Workers {
     /** How long a thread stays awake for more work: enough for a caller to wake up and submit it. */
     static final long LINGER_NANOS = 500_000;
 
+    /** What C code expects on Linux. */
+    static final long STACK_BYTES = 8 << 20;
+
     private static final int PARTS_PER_CORE = 32;
     private static final long IDLE_SECONDS = 10;
 
@@ -53,20 +56,20 @@ final class Workers {
     /** Runs a kernel to its end on the calling thread and, if it is worth it, on the helpers. */
     void run(HostKernel kernel, Grid grid, long[] arguments, LaunchFrame frame) {
         long parts = cores == 1 ? 1 : Math.min(grid.size(), (long) cores * PARTS_PER_CORE);
-        long address = frame.set(grid, parts, arguments);
+        frame.set(grid, parts, arguments);
         long start = System.nanoTime();
         long done = 0;
         if (parts == 1 || kernel.isLikelyShort(grid)) {
             // The first part tests the guess, since other arguments can make the same grid take long.
-            Libc.callKernel(kernel.entry, address, 0, 1);
+            frame.lead(kernel, 0, 1);
             done = 1;
             if (parts > 1 && (System.nanoTime() - start) * parts < 4 * HostKernel.SHORT_NANOS) {
-                Libc.callKernel(kernel.entry, address, 1, parts);
+                frame.lead(kernel, 1, parts);
                 done = parts;
             }
         }
         if (done < parts) {
-            SharedRun run = new SharedRun(kernel.entry, address, done, parts, cores);
+            SharedRun run = new SharedRun(kernel, frame, done, parts, cores);
             long asking = System.nanoTime();
             for (long helper = 1; helper < Math.min(cores, parts - done); helper++) {
                 helpers.execute(() -> help(run));
@@ -113,7 +116,7 @@ final class Workers {
                 .daemon()
                 .name("offload4j-host-" + role)
                 .priority(Thread.NORM_PRIORITY)
-                .stackSize(8 << 20) // what C code expects on Linux
+                .stackSize(STACK_BYTES)
                 .inheritInheritableThreadLocals(false)
                 .unstarted(task);
         thread.setContextClassLoader(ClassLoader.getSystemClassLoader());

@@ -4,6 +4,7 @@ import java.lang.reflect.Array;
 import java.util.Objects;
 import java.util.function.IntConsumer;
 import org.offload4j.ErrorCode;
+import org.offload4j.KernelFaultException;
 import org.offload4j.OffloadException;
 
 /** The assertions of the checks. Each throws {@link Mismatch}. */
@@ -46,6 +47,19 @@ final class Expect {
     /** Passes on any other failure of the call, since that says more than a mismatch would. */
     static void refused(String what, ErrorCode code, Runnable call) {
         that(isRefused(code, call), what + " was accepted");
+    }
+
+    /** The call must throw a fault whose message has all the words. */
+    static void faults(Runnable call, String... words) {
+        try {
+            call.run();
+        } catch (KernelFaultException e) {
+            for (String word : words) {
+                that(e.getMessage().contains(word), "'" + word + "' is missing from: " + e.getMessage());
+            }
+            return;
+        }
+        throw new Mismatch("no fault was reported");
     }
 
     static boolean isRefused(ErrorCode code, Runnable call) {

@@ -16,7 +16,10 @@ import org.offload4j.Program;
 final class Images implements AutoCloseable {
     enum Source {
         KERNELS,
-        GLOBALS;
+        GLOBALS,
+        BLOCKS,
+        FAULTS,
+        HEAP;
 
         String fileName() {
             return name().toLowerCase(Locale.ROOT) + ".c";

@@ -41,6 +41,8 @@ final class Runner {
         FutureTask<Result> task = new FutureTask<>(() -> {
             try (Fixture fixture = new Fixture(offload, deviceId, images, pace)) {
                 check.body().run(fixture);
+            } catch (NotNow e) {
+                return new Result(deviceId, check.name(), Verdict.UNSUPPORTED, String.valueOf(e.getMessage()));
             }
             return new Result(deviceId, check.name(), Verdict.PASS, "");
         });

@@ -25,6 +25,9 @@ public final class Suite {
                     QueueChecks.ALL,
                     EventChecks.ALL,
                     ProgramChecks.ALL,
+                    KernelChecks.ALL,
+                    BlockChecks.ALL,
+                    HeapChecks.ALL,
                     PeerChecks.ALL,
                     ThreadChecks.ALL,
                     LeakChecks.ALL)

@@ -62,3 +62,44 @@ OFFLOAD_GRID_KERNEL(scalars, bool flag, long i64, signed char i8, double f64, un
 OFFLOAD_GRID_KERNEL(many, FIVE(a), FIVE(b), FIVE(c), FIVE(d), FIVE(e), FIVE(f), FIVE(g), FIVE(h), __global long *out) {
     STORE(a), STORE(b), STORE(c), STORE(d), STORE(e), STORE(f), STORE(g), STORE(h);
 }
+
+/* The same partial sums in both kinds of kernel. Each work-item's sum must count once, however many there are. */
+#define PARTIAL_SUMS                    \
+    {                                   \
+        int sum = 0;                    \
+        OFFLOAD_FOR(i, n) sum += x[i];  \
+        offload_atomic_add(total, sum); \
+    }
+OFFLOAD_KERNEL(sum_in_loop, long n, __global const int *x, __global int *total)
+PARTIAL_SUMS OFFLOAD_GRID_KERNEL(sum_in_grid, long n, __global const int *x, __global int *total) PARTIAL_SUMS
+
+    OFFLOAD_KERNEL(atomics, long n, __global int *ints, __global long *longs, __global float *single,
+                   __global double *twice) {
+    OFFLOAD_FOR(i, n) {
+        offload_atomic_add(&ints[0], 3);
+        offload_atomic_min(&ints[1], (int)-i);
+        offload_atomic_max(&ints[2], (int)i);
+        offload_atomic_or(&ints[3], 1 << i % 20);
+        offload_atomic_and(&ints[4], ~(1 << i % 20));
+        offload_atomic_xor(&ints[5], (int)(i * i));
+        /* Every value that is put in comes out once, but for the one that stays. */
+        offload_atomic_add(&ints[6], offload_atomic_exchange(&ints[7], (int)i));
+        offload_atomic_add(&longs[0], 1L << 33);
+        offload_atomic_max(&longs[1], i << 33);
+        if (i % 64 == 0) {
+            for (long old = offload_atomic_load(&longs[2]), seen;; old = seen) {
+                seen = offload_atomic_cas(&longs[2], old, old + i);
+                if (seen == old) break;
+            }
+        }
+        offload_atomic_add(single, 1.0f);
+        offload_atomic_add(twice, 0.5);
+    }
+}
+
+OFFLOAD_GRID_KERNEL(maths, double x, __global double *out) {
+    double results[] = {sqrt(x), floor(x), exp(x), log(x), sin(x), cos(x), tanh(x), atan2(x, -2.0), pow(x, 2.5)};
+    float y = (float)x;
+    float floats[] = {sqrtf(y), floorf(y), expf(y), logf(y), sinf(y), cosf(y), tanhf(y), atan2f(y, -2), powf(y, 2.5f)};
+    for (int i = 0; i < 9; i++) out[i] = results[i], out[9 + i] = floats[i];
+}

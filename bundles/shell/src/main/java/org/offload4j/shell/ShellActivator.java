@@ -36,7 +36,7 @@ public final class ShellActivator implements BundleActivator {
         tool = new ShellTool(context, runtime);
         context.registerService(ToolProvider.class, tool, null);
         deployLog.attach();
-        context.registerService(ArtifactUrlTransformer.class, new BundleCheck(deployLog), null);
+        context.registerService(ArtifactUrlTransformer.class, new BundleCheck(context, deployLog), null);
     }
 
     @Override

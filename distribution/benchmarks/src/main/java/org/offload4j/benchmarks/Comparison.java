@@ -37,7 +37,31 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
                 new Comparison(
                         "two threads, launch and finish", launch.onTwoThreads(), "one thread", launch, Double.NaN),
                 crowded("1 million live, allocate and free", amongLive, FLAT),
-                crowded("1 million live, replace the oldest", replace, Double.NaN));
+                crowded("1 million live, replace the oldest", replace, Double.NaN),
+                new Comparison(
+                        "device heap, bump",
+                        new Ours(Heaps.class, "bump"),
+                        "atomic add",
+                        Peer.allocator("atomic"),
+                        1.5),
+                new Comparison(
+                        "device heap, malloc and free",
+                        new Ours(Heaps.class, "mallocAndFree").with("allocator", "REUSING"),
+                        "glibc",
+                        Peer.allocator("malloc"),
+                        2),
+                new Comparison(
+                        "compile, cached",
+                        new Ours(Compiles.class, "cached"),
+                        "uncached",
+                        new Ours(Compiles.class, "uncached"),
+                        0.05),
+                new Comparison(
+                        "tiled matrix product, 512",
+                        new Ours(Matrices.class, "multiply"),
+                        "PoCL",
+                        Peer.pocl("matmul", Host.checkout().toString(), Integer.toString(Matrices.SIZE)),
+                        3));
     }
 
     private static Comparison allocation(String size, Ours ours, long bytes, double target) {

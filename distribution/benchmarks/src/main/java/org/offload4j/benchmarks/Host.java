@@ -22,6 +22,10 @@ public class Host {
         return Path.of(System.getProperty("offload4j.benchmarks"));
     }
 
+    static Path checkout() {
+        return folder().resolve("../..").normalize();
+    }
+
     @TearDown
     public void close() {
         offload.close();

@@ -17,8 +17,12 @@ record Peer(String program, List<String> compiler, List<String> libraries, List<
         return new Peer("libomptarget", compiler, List.of("-Wl,-rpath,/usr/lib/llvm-22/lib"), List.of(arguments));
     }
 
-    static Peer pocl() {
-        return new Peer("pocl", List.of("cc", "-O2"), List.of("-lOpenCL"), List.of());
+    static Peer pocl(String... arguments) {
+        return new Peer("pocl", List.of("cc", "-O2"), List.of("-lOpenCL"), List.of(arguments));
+    }
+
+    static Peer allocator(String name) {
+        return new Peer("allocators", List.of("cc", "-O3", "-march=native"), List.of(), List.of(name));
     }
 
     static Peer loop(String name, long floats) {

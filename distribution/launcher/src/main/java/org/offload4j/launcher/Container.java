@@ -76,6 +76,9 @@ final class Container implements AutoCloseable {
             return container;
         } catch (CompletionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            if (cause.getCause() instanceof OffloadException fromActivator) {
+                cause = fromActivator;
+            }
             var failure = new OffloadException(
                     ErrorCode.UNINITIALISED, "the runtime could not start: " + Failures.describe(cause), cause);
             try {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.offload4j.Backends;
 import org.offload4j.Device;
+import org.offload4j.Images;
 import org.offload4j.Offload;
 import org.offload4j.spi.Failures;
 
@@ -41,6 +42,11 @@ final class CountedOffload implements Offload {
     @Override
     public Offload newScope() {
         return scope.newScope();
+    }
+
+    @Override
+    public Images images() {
+        return scope.images();
     }
 
     @Override

@@ -22,12 +22,14 @@ import java.util.stream.Stream;
  * Keeps compiled images in a folder that processes can share.
  *
  * <p>An entry is one file, put in place by an atomic rename. It lists the headers that the source included, with their
- * digests, and then holds the image and its digest. An entry that is stale, damaged or unreadable is a miss, and a cache
+ * digests, and the absent files that would hide them. Then it holds the image and its digest. An entry that is stale, damaged or unreadable is a miss, and a cache
  * that cannot be written is no error.
  */
 final class CompileCache {
     static final int MOST_ENTRIES = 512;
     private static final String SUFFIX = ".image";
+
+    private static final String ABSENT = "";
 
     private final Path folder;
 
@@ -49,7 +51,11 @@ final class CompileCache {
     Optional<byte[]> find(String key, Path base) {
         try (var in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(folder.resolve(key + SUFFIX))))) {
             for (int headers = in.readInt(); headers > 0; headers--) {
-                if (!Digests.of(base.resolve(in.readUTF())).equals(in.readUTF())) {
+                Path header = base.resolve(in.readUTF());
+                String expected = in.readUTF();
+                if (expected.equals(ABSENT)
+                        ? Files.exists(header)
+                        : !Digests.of(header).equals(expected)) {
                     return Optional.empty();
                 }
             }
@@ -62,11 +68,15 @@ final class CompileCache {
     }
 
     /** Keeps a result, unless one of its inputs has changed since the compiler may have read it. */
-    void store(String key, Path base, Compilation.Result result, Instant started) {
+    void store(String key, Path base, Compilation.Result result, List<String> absent, Instant started) {
         try {
             var entry = new ByteArrayOutputStream();
             var out = new DataOutputStream(entry);
-            out.writeInt(result.inputs().size());
+            out.writeInt(absent.size() + result.inputs().size());
+            for (String rival : absent) {
+                out.writeUTF(rival);
+                out.writeUTF(ABSENT);
+            }
             for (String input : result.inputs()) {
                 out.writeUTF(input);
                 out.writeUTF(Digests.of(base.resolve(input)));

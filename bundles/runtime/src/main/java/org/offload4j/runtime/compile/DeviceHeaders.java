@@ -1,5 +1,6 @@
 package org.offload4j.runtime.compile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -7,23 +8,46 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 
-/** The headers of device-rtl, which travel in this bundle. */
+/** The headers of device-rtl, which travel in this bundle. They are found by following the includes. */
 final class DeviceHeaders {
-    private static final List<String> NAMES = List.of("offload.h", "offload/signature.h", "offload/host.h");
+    private static final Pattern INCLUDE = Pattern.compile("(?m)^#include \"([^\"]+)\"");
+    private static final Map<String, byte[]> FILES = readAll();
 
-    static final String DIGEST =
-            Digests.of(NAMES.stream().map(DeviceHeaders::read).toList());
+    static final String DIGEST = Digests.of(List.copyOf(FILES.values()));
 
     private DeviceHeaders() {}
 
     static void writeTo(Path folder) throws IOException {
-        for (String name : NAMES) {
-            Path file = folder.resolve(name);
+        for (Map.Entry<String, byte[]> header : FILES.entrySet()) {
+            Path file = folder.resolve(header.getKey());
             Files.createDirectories(requireNonNull(file.getParent()));
-            Files.write(file, read(name));
+            Files.write(file, header.getValue());
         }
+    }
+
+    private static Map<String, byte[]> readAll() {
+        Map<String, byte[]> files = new TreeMap<>();
+        for (Deque<String> names = new ArrayDeque<>(List.of("assert.h")); !names.isEmpty(); ) {
+            String name = names.remove();
+            if (!files.containsKey(name)) {
+                byte[] text = read(name);
+                files.put(name, text);
+                INCLUDE.matcher(new String(text, UTF_8))
+                        .results()
+                        .forEach(include -> names.add(Path.of(name)
+                                .resolveSibling(include.group(1))
+                                .normalize()
+                                .toString()));
+            }
+        }
+        return files;
     }
 
     private static byte[] read(String name) {

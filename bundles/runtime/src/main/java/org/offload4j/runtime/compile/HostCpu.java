@@ -4,13 +4,23 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code -march=native} depends on. A home folder, and so a cache, can be shared by different machines. */
-final class HostCpu {
+public final class HostCpu {
+    public static final String ARCHITECTURE = System.getProperty("os.arch").replace("amd64", "x86_64");
+
     static final String IDENTITY = read();
+
+    /** Under the names of {@code /proc/cpuinfo}. */
+    public static final Set<String> FEATURES = IDENTITY.lines()
+            .filter(line -> line.matches("(flags|Features)\\s*:.*"))
+            .flatMap(line ->
+                    Stream.of(line.substring(line.indexOf(':') + 1).strip().split("\\s+", -1)))
+            .collect(Collectors.toUnmodifiableSet());
 
     private HostCpu() {}
 

@@ -1,19 +1,22 @@
 package org.offload4j.runtime.compile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.offload4j.ErrorCode;
-import org.offload4j.OffloadException;
+import java.util.stream.Stream;
+import org.offload4j.KernelSource;
 import org.offload4j.runtime.image.UserFiles;
 
-/** Compiles a source file for an architecture, unless the cache has the result. */
+/** Compiles a source for a target, unless the cache has the result. */
 public final class KernelCompiler {
     private static final int LARGEST_SOURCE = 64 << 20;
+
+    /** The variables through which compilers find headers, in the order in which they look. */
+    private static final List<String> HEADER_PATHS = List.of("CPATH", "C_INCLUDE_PATH");
 
     private final Map<String, String> environment;
     private final CompileCache cache;
@@ -23,20 +26,58 @@ public final class KernelCompiler {
         cache = CompileCache.forUser(environment);
     }
 
-    public byte[] compile(Path source, String architecture) {
+    public byte[] compile(KernelSource source, String target) {
+        return compile(source, toolchain(target));
+    }
+
+    Toolchain toolchain(String target) {
+        return Toolchain.forTarget(target, environment);
+    }
+
+    byte[] compile(KernelSource source, Toolchain toolchain) {
         Instant started = Instant.now();
-        byte[] text = UserFiles.read(source, LARGEST_SOURCE);
-        if (source.getFileSystem() != Path.of("").getFileSystem()) {
-            throw new OffloadException(ErrorCode.INVALID_ARGUMENT, source + " is not a file that a compiler can open");
-        }
-        Path folder = requireNonNull(source.toAbsolutePath().getParent());
-        String file = String.valueOf(source.getFileName());
-        Toolchain toolchain = Toolchain.forArchitecture(architecture, environment);
-        String key = Digests.of(List.of(text, (file + toolchain + DeviceHeaders.DIGEST).getBytes(UTF_8)));
-        return cache.find(key, folder).orElseGet(() -> {
-            Compilation.Result result = Compilation.run(toolchain, folder, file);
-            cache.store(key, folder, result, started);
+        byte[] text = source.text()
+                .map(given -> given.getBytes(UTF_8))
+                .orElseGet(() -> UserFiles.read(source.path(), LARGEST_SOURCE));
+        Compilation compilation = new Compilation(source, toolchain, environment);
+        List<Path> headerFolders = Stream.concat(
+                        source.includeFolders().stream().map(Path::toAbsolutePath),
+                        HEADER_PATHS.stream().flatMap(variable -> Programs.folders(environment, variable)))
+                .toList();
+        String settings = List.of(
+                        compilation.file(),
+                        compilation.options(),
+                        toolchain,
+                        headerFolders,
+                        source.text().isPresent(),
+                        environment.getOrDefault("LIBRARY_PATH", ""),
+                        DeviceHeaders.DIGEST)
+                .toString();
+        String key = Digests.of(List.of(text, settings.getBytes(UTF_8)));
+        return cache.find(key, compilation.folder()).orElseGet(() -> {
+            Compilation.Result result = compilation.run();
+            cache.store(
+                    key,
+                    compilation.folder(),
+                    result,
+                    rivals(result.inputs(), headerFolders, compilation.folder()),
+                    started);
             return result.image();
         });
+    }
+
+    /** The files that would hide one of the inputs, if they were created: its namesakes in the other folders. */
+    private static List<String> rivals(List<String> inputs, List<Path> headerFolders, Path base) {
+        List<Path> folders =
+                Stream.concat(Stream.of(Path.of("")), headerFolders.stream()).toList();
+        return inputs.stream()
+                .map(Path::of)
+                .flatMap(input ->
+                        headerFolders.stream().filter(input::startsWith).map(folder -> folder.relativize(input)))
+                .flatMap(name -> folders.stream().map(folder -> folder.resolve(name)))
+                .filter(rival -> !Files.exists(base.resolve(rival)))
+                .map(Path::toString)
+                .distinct()
+                .toList();
     }
 }

@@ -31,7 +31,7 @@ final class BoundLaunch implements Launch {
     }
 
     /** Submits the launch. If the caller is going to wait, the driver may run it on this thread. */
-    long submit(Timeline timeline, boolean callerWaits) {
+    EventHandle submit(Timeline timeline, boolean callerWaits) {
         DeviceSlot slot = kernel.program.device.slot;
         if (slot != timeline.slot) {
             slot.checkUsable();
@@ -39,6 +39,29 @@ final class BoundLaunch implements Launch {
             throw Errors.invalid("kernel %s is on another device, %s, not on %s"
                     .formatted(kernel.name(), slot.id(), timeline.slot.id()));
         }
+        return kernel.isWatched()
+                ? submitWatched(timeline)
+                : new EventHandle(timeline, submitPlain(timeline, callerWaits));
+    }
+
+    private EventHandle submitWatched(Timeline timeline) {
+        WatchedLaunch watched = timeline.watch.prepare(kernel.name());
+        try {
+            long last = timeline.submit(WatchedLaunch.OPERATIONS, queue -> {
+                useAll(timeline);
+                queue.launch(kernel.driverKernel(), grid, watched.begin(values, kernel.program.usesHeap));
+                timeline.advance();
+                watched.readBack(queue);
+                return Timeline.Outcome.QUEUED;
+            });
+            return new EventHandle(timeline, last, watched);
+        } catch (RuntimeException e) {
+            watched.settle(false);
+            throw e;
+        }
+    }
+
+    private long submitPlain(Timeline timeline, boolean callerWaits) {
         return timeline.submit(queue -> {
             useAll(timeline);
             DriverKernel function = kernel.driverKernel();

@@ -10,12 +10,16 @@ import org.offload4j.Capability;
 import org.offload4j.Device;
 import org.offload4j.DeviceInfo;
 import org.offload4j.DeviceQueue;
-import org.offload4j.ErrorCode;
+import org.offload4j.HeapSettings;
+import org.offload4j.KernelSource;
 import org.offload4j.MemoryKind;
 import org.offload4j.MemoryStats;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
+import org.offload4j.runtime.compile.HostCpu;
+import org.offload4j.runtime.compile.Toolchain;
 import org.offload4j.runtime.image.Image;
+import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.UserFiles;
 import org.offload4j.spi.Failures;
 
@@ -92,32 +96,49 @@ public final class DeviceHandle implements Device {
     }
 
     @Override
-    public Program compile(Path source) {
+    public void resetHeap(HeapSettings settings) {
         checkOpen();
         slot.checkUsable();
-        return load(source, slot.backend.runtime.compiler().compile(source, info().architecture()));
+        slot.require(Capability.HEAP, "a device heap");
+        slot.heap.reset(requireNonNull(settings));
+    }
+
+    @Override
+    public Program compile(KernelSource source) {
+        checkOpen();
+        slot.checkUsable();
+        return load(
+                source.path().toString(),
+                slot.backend.runtime.compiler().compile(source, Toolchain.targetFor(info().architecture())));
     }
 
     @Override
     public Program load(Path image) {
         checkOpen();
         slot.checkUsable();
-        return load(image, UserFiles.read(image, Image.LARGEST));
+        return load(image.toString(), UserFiles.read(image, ImageFile.LARGEST));
     }
 
-    private Program load(Path file, byte[] bytes) {
-        Image image = Image.parse(file.toString(), bytes);
-        if (!image.architecture().equals(info().architecture())) {
-            throw new OffloadException(
-                    ErrorCode.INVALID_IMAGE,
-                    "%s was built for %s, but %s needs %s"
-                            .formatted(file, image.architecture(), id(), info().architecture()));
+    private Program load(String file, byte[] bytes) {
+        Image image = ImageFile.parse(file, bytes).bestFor(id(), info().architecture(), HostCpu.FEATURES);
+        boolean usesHeap = image.marks().contains(Image.Mark.USES_HEAP);
+        if (usesHeap) {
+            slot.require(Capability.HEAP, "a device heap");
+            slot.heap.addUser();
         }
-        ProgramHandle program = slot.call(driver -> {
-            ProgramHandle made = new ProgramHandle(this, file.toString(), image, driver.load(image.bytes()));
-            slot.programs.add(made);
-            return made;
-        });
+        ProgramHandle program;
+        try {
+            program = slot.call(driver -> {
+                ProgramHandle made = new ProgramHandle(this, file, image, driver.load(image.bytes()));
+                slot.programs.add(made);
+                return made;
+            });
+        } catch (RuntimeException e) {
+            if (usesHeap) {
+                slot.heap.removeUser();
+            }
+            throw e;
+        }
         keep(programs, program, program::close);
         return program;
     }

@@ -138,6 +138,7 @@ final class DeviceMemory {
     }
 
     MemoryStats stats() {
+        slot.settleLaunches();
         if (!slot.tryEnter()) {
             throw slot.removed();
         }
@@ -169,7 +170,8 @@ final class DeviceMemory {
                 driver.allocations(),
                 driver.frees(),
                 driverFree,
-                List.copyOf(owners.values()));
+                List.copyOf(owners.values()),
+                slot.heap.stats());
     }
 
     private static MemoryStats.Owner sum(MemoryStats.Owner a, MemoryStats.Owner b) {

@@ -24,6 +24,7 @@ import org.offload4j.spi.Failures;
 public final class DeviceSlot {
     final AttachedBackend backend;
     final DeviceMemory memory;
+    final DeviceHeap heap;
     final Set<Timeline> timelines = ConcurrentHashMap.newKeySet();
     final Set<ProgramHandle> programs = ConcurrentHashMap.newKeySet();
 
@@ -43,6 +44,7 @@ public final class DeviceSlot {
         info = driver.info();
         gate = backend.gate;
         memory = new DeviceMemory(this, info.memoryBytes());
+        heap = new DeviceHeap(this, backend.runtime.settings().heap());
     }
 
     public String id() {
@@ -182,6 +184,20 @@ public final class DeviceSlot {
 
     void destroyQueues(Failures failures) {
         timelines.forEach(timeline -> failures.attempt("destroy a queue of " + id, timeline::release));
+    }
+
+    /** Takes in what finished launches have reported, without waiting for any. */
+    void settleLaunches() {
+        for (Timeline timeline : timelines) {
+            timeline.watch.catchUp();
+        }
+    }
+
+    /** For the teardown, when the queues have handed in their last figures. */
+    void reportHeap() {
+        if (initialised && heap.stats().settings().tracked()) {
+            System.err.println("offload4j: heap of " + id + ": " + heap.stats().summary());
+        }
     }
 
     void unloadPrograms(Failures failures) {

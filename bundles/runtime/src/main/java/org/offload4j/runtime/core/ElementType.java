@@ -48,7 +48,7 @@ enum ElementType {
     /** Java has no unsigned types, so a sign never stands in the way. */
     boolean suits(ScalarType target) {
         return switch (target) {
-            case OPAQUE -> true;
+            case OPAQUE, BITS64 -> true;
             case BOOL, FLOAT, DOUBLE -> target == scalar;
             default -> this != BOOLEAN && this != FLOAT && this != DOUBLE && width == target.byteSize();
         };

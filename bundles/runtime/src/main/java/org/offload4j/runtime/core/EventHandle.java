@@ -10,21 +10,40 @@ import org.offload4j.Event;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.concurrent.Daemons;
 
-/** An operation's number on a timeline. */
-record EventHandle(Timeline timeline, long number) implements Event {
+/** An operation's number on a timeline. For a launch that can fault, it is the number of the copy that tells. */
+record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watched) implements Event {
+    EventHandle(Timeline timeline, long number) {
+        this(timeline, number, null);
+    }
+
     @Override
     public boolean isDone() {
-        return timeline.isDone(number);
+        return reportIf(timeline.isDone(number));
     }
 
     @Override
     public void await() {
         timeline.await(number);
+        reportIf(true);
     }
 
     @Override
     public boolean await(Duration timeout) {
-        return timeline.await(number, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout)));
+        return reportIf(timeline.await(number, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout))));
+    }
+
+    private boolean reportIf(boolean done) {
+        if (done) {
+            timeline.watch.report(number);
+            if (watched != null) {
+                watched.throwIfFaulted();
+            }
+        }
+        return done;
+    }
+
+    private long timedNumber() {
+        return watched == null ? number : watched.kernelNumber();
     }
 
     @Override
@@ -50,7 +69,7 @@ record EventHandle(Timeline timeline, long number) implements Event {
     @Override
     public Duration elapsed() {
         awaitTimed();
-        return timeline.time(number, queue -> queue.durationNanos(number));
+        return timeline.time(timedNumber(), queue -> queue.durationNanos(timedNumber()));
     }
 
     @Override
@@ -60,8 +79,9 @@ record EventHandle(Timeline timeline, long number) implements Event {
             throw Errors.invalid("elapsed time needs an earlier event of the same queue");
         }
         awaitTimed();
-        return timeline.time(
-                first.number, queue -> first.number == number ? 0 : queue.nanosBetween(first.number, number));
+        long from = first.timedNumber();
+        long to = timedNumber();
+        return timeline.time(Math.min(from, to), queue -> from >= to ? 0 : queue.nanosBetween(from, to));
     }
 
     private void awaitTimed() {

@@ -32,12 +32,19 @@ final class GridPlanner {
                     "a block can have %d work-items, and be %d deep"
                             .formatted(limits.blockSize(), limits.blockDepth()));
         }
+        if (grid.sharedBytes() > (kernel.exactGrid() ? limits.sharedBytes() : 0)) {
+            throw Errors.invalid(
+                    kernel.exactGrid()
+                            ? "%s can have %d bytes of dynamic shared memory, not %d"
+                                    .formatted(kernel.name(), limits.sharedBytes(), grid.sharedBytes())
+                            : kernel.name() + " is not a grid kernel, so it has no shared memory");
+        }
         if (!kernel.exactGrid()) {
             // Any number of work-items up to the grid's size will do, so take whole blocks.
             int block = given ? grid.blockX() * grid.blockY() * grid.blockZ() : usualBlock(grid);
             block = (int) Math.min(block, grid.size());
             long blocks = Math.min(Math.min(grid.size(), limits.items()) / block, limits.blocksX());
-            return new Grid(blocks * block, 1, 1, block, 1, 1);
+            return new Grid(blocks * block, 1, 1, block, 1, 1, 0);
         }
         Grid planned = given ? grid : withDividingBlock(grid);
         if (planned.x() % planned.blockX() != 0

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Capability;
+import org.offload4j.DeviceBuffer;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
 import org.offload4j.Launch;
 import org.offload4j.MemoryKind;
 import org.offload4j.OffloadException;
 import org.offload4j.Parameter;
+import org.offload4j.ScalarType;
 import org.offload4j.runtime.image.KernelSymbol;
 import org.offload4j.spi.DriverKernel;
 
@@ -20,6 +22,7 @@ final class KernelHandle implements Kernel {
 
     private final KernelSymbol symbol;
     private final Parameter[] parameters;
+    private final int entryArguments;
     private final GridPlanner planner;
     private volatile @Nullable DriverKernel kernel;
 
@@ -28,6 +31,7 @@ final class KernelHandle implements Kernel {
         this.symbol = symbol;
         this.kernel = kernel;
         parameters = symbol.parameters().toArray(Parameter[]::new);
+        entryArguments = symbol.entryParameters().size();
         planner = new GridPlanner(symbol, kernel.limits(), program.device.info());
     }
 
@@ -54,10 +58,11 @@ final class KernelHandle implements Kernel {
                             parameters.length == 1 ? "" : "s",
                             arguments.length));
         }
-        long[] values = new long[parameters.length];
+        long[] values = new long[entryArguments];
         @Nullable BufferHandle<?>[] buffers = new BufferHandle<?>[parameters.length];
         for (int i = 0; i < parameters.length; i++) {
-            if (parameters[i].pointer()) {
+            if (parameters[i].pointer()
+                    || (parameters[i].type() == ScalarType.BITS64 && arguments[i] instanceof DeviceBuffer)) {
                 BufferHandle<?> buffer = buffer(i, arguments[i]);
                 buffers[i] = buffer;
                 values[i] = buffer.address();
@@ -99,6 +104,11 @@ final class KernelHandle implements Kernel {
             slot.require(Capability.PINNED_ARGUMENTS, "pinned buffers as kernel arguments");
         }
         return buffer;
+    }
+
+    /** Whether a launch can fault, and so has to be given a context and looked at afterwards. */
+    boolean isWatched() {
+        return program.mayFault && symbol.takesContext();
     }
 
     String describe(int index) {

@@ -11,18 +11,21 @@ import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.compile.KernelCompiler;
+import org.offload4j.runtime.config.Settings;
 import org.offload4j.spi.Lease;
 
 /** The backends that are attached, from one start of the runtime to its shutdown. */
 public final class OffloadRuntime {
     private final KernelCompiler compiler;
+    private final Settings settings;
     private final Duration drainTime;
     private final Map<String, AttachedBackend> attached = new TreeMap<>();
     private final Set<AttachedBackend> quarantined = ConcurrentHashMap.newKeySet();
     private volatile boolean shutDown;
 
     /** Makes a runtime that gives a leaving backend's work {@code drainTime} to end. */
-    public OffloadRuntime(KernelCompiler compiler, Duration drainTime) {
+    public OffloadRuntime(KernelCompiler compiler, Settings settings, Duration drainTime) {
+        this.settings = settings;
         this.compiler = compiler;
         this.drainTime = drainTime;
     }
@@ -84,5 +87,9 @@ public final class OffloadRuntime {
 
     Duration drainTime() {
         return drainTime;
+    }
+
+    Settings settings() {
+        return settings;
     }
 }

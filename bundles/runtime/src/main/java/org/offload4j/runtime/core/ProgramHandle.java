@@ -9,6 +9,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Capability;
 import org.offload4j.DeviceBuffer;
+import org.offload4j.ErrorCode;
 import org.offload4j.Kernel;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
@@ -21,6 +22,8 @@ import org.offload4j.spi.DriverProgram;
 final class ProgramHandle extends Resource implements Program {
     final DeviceHandle device;
 
+    final boolean usesHeap;
+    final boolean mayFault;
     private final String file;
     private final Map<String, KernelSymbol> kernelSymbols;
     private final Map<String, GlobalSymbol> globalSymbols;
@@ -31,6 +34,11 @@ final class ProgramHandle extends Resource implements Program {
         this.device = device;
         this.file = file;
         this.program = program;
+        usesHeap = image.marks().contains(Image.Mark.USES_HEAP);
+        mayFault = usesHeap
+                || image.marks().contains(Image.Mark.MAY_FAULT)
+                || (image.marks().contains(Image.Mark.MAY_ASSERT)
+                        && device.slot.backend.runtime.settings().assertions());
         kernelSymbols = image.kernels();
         globalSymbols = image.globals();
     }
@@ -46,8 +54,15 @@ final class ProgramHandle extends Resource implements Program {
         if (symbol == null) {
             throw Errors.notFound("kernel " + name + " in " + file, "kernels", kernelSymbols.keySet());
         }
+        if (symbol.obstacle().isPresent()) {
+            throw new OffloadException(
+                    ErrorCode.UNSUPPORTED,
+                    "kernel " + name + " cannot be launched: "
+                            + symbol.obstacle().get());
+        }
         return device.slot.call(driver -> lookUp(loaded -> kernels.computeIfAbsent(
-                name, absent -> new KernelHandle(this, symbol, loaded.kernel(symbol.symbol(), symbol.parameters())))));
+                name,
+                absent -> new KernelHandle(this, symbol, loaded.kernel(symbol.symbol(), symbol.entryParameters())))));
     }
 
     @Override
@@ -99,6 +114,12 @@ final class ProgramHandle extends Resource implements Program {
         program = null;
         kernels.values().forEach(KernelHandle::unbind);
         device.slot.programs.remove(this);
-        device.slot.dispose(released::unload);
+        try {
+            device.slot.dispose(released::unload);
+        } finally {
+            if (usesHeap) {
+                device.slot.heap.removeUser();
+            }
+        }
     }
 }

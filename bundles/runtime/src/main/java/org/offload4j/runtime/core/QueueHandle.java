@@ -5,6 +5,7 @@ import org.offload4j.Device;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Event;
+import org.offload4j.KernelFaultException;
 import org.offload4j.Launch;
 import org.offload4j.MemoryKind;
 import org.offload4j.OffloadException;
@@ -79,6 +80,7 @@ final class QueueHandle implements DeviceQueue {
             throw Errors.invalid("the destination segment is read-only");
         }
         checkFits(source.byteSize(), to.byteSize());
+        finish();
         transfers.read(source, 0, to.asSlice(0, source.byteSize()));
     }
 
@@ -109,13 +111,12 @@ final class QueueHandle implements DeviceQueue {
 
     @Override
     public Event launch(Launch launch) {
-        return new EventHandle(
-                timeline, Errors.own(BoundLaunch.class, launch, "launch").submit(timeline, false));
+        return Errors.own(BoundLaunch.class, launch, "launch").submit(timeline, false);
     }
 
     @Override
     public void run(Launch launch) {
-        timeline.await(Errors.own(BoundLaunch.class, launch, "launch").submit(timeline, true));
+        Errors.own(BoundLaunch.class, launch, "launch").submit(timeline, true).await();
     }
 
     @Override
@@ -123,11 +124,11 @@ final class QueueHandle implements DeviceQueue {
         checkOpen();
         EventHandle awaited = Errors.own(EventHandle.class, event, "event");
         Timeline other = awaited.timeline();
-        if (other == timeline || awaited.isDone()) {
+        if (other == timeline || other.isDone(awaited.number())) {
             return;
         }
         if (other.slot.backend != timeline.slot.backend || !timeline.submitWait(other, awaited.number())) {
-            awaited.await();
+            other.await(awaited.number());
         }
     }
 
@@ -146,7 +147,7 @@ final class QueueHandle implements DeviceQueue {
     @Override
     public void finish() {
         checkOpen();
-        timeline.await(timeline.lastNumber());
+        new EventHandle(timeline, timeline.lastNumber()).await();
     }
 
     @Override
@@ -157,7 +158,9 @@ final class QueueHandle implements DeviceQueue {
         device.forget(timeline);
         timeline.close();
         try {
-            timeline.await(timeline.lastNumber());
+            new EventHandle(timeline, timeline.lastNumber()).await();
+        } catch (KernelFaultException e) {
+            throw e;
         } catch (OffloadException ignored) {
             // Interrupted, lost or removed: the queue is destroyed all the same, when its work has ended.
         }

@@ -20,6 +20,9 @@ final class Scalars {
     private Scalars() {}
 
     static long bits(@Nullable Object value, ScalarType type) throws Mismatch {
+        if (isUntyped(type)) {
+            return ofUntyped(value, type);
+        }
         if (type == ScalarType.BOOL) {
             if (value instanceof Boolean flag) {
                 return flag ? 1 : 0;
@@ -46,6 +49,35 @@ final class Scalars {
             return ofDecimal(number, type, value);
         }
         throw new Mismatch("expected a number, but got " + describe(value));
+    }
+
+    private static boolean isUntyped(ScalarType type) {
+        return type == ScalarType.BITS8
+                || type == ScalarType.BITS16
+                || type == ScalarType.BITS32
+                || type == ScalarType.BITS64;
+    }
+
+    /** The image gives only a size, so the value's own type stands. An integer may fit with or without a sign. */
+    private static long ofUntyped(@Nullable Object value, ScalarType type) throws Mismatch {
+        if (value instanceof Boolean || value instanceof Float || value instanceof Double) {
+            ScalarType own = value instanceof Boolean
+                    ? ScalarType.BOOL
+                    : value instanceof Float ? ScalarType.FLOAT : ScalarType.DOUBLE;
+            if (own.byteSize() != type.byteSize()) {
+                throw new Mismatch(describe(value) + " does not have " + type.byteSize() + " bytes");
+            }
+            return bits(value, own);
+        }
+        boolean negative = value instanceof Number number && number.doubleValue() < 0;
+        return bits(
+                value,
+                switch (type) {
+                    case BITS8 -> negative ? ScalarType.INT8 : ScalarType.UINT8;
+                    case BITS16 -> negative ? ScalarType.INT16 : ScalarType.UINT16;
+                    case BITS32 -> negative ? ScalarType.INT32 : ScalarType.UINT32;
+                    default -> negative ? ScalarType.INT64 : ScalarType.UINT64;
+                });
     }
 
     private static long ofInteger(long number, ScalarType type, Object value) throws Mismatch {

@@ -11,8 +11,10 @@ import org.offload4j.Backends;
 import org.offload4j.Device;
 import org.offload4j.DeviceInfo;
 import org.offload4j.ErrorCode;
+import org.offload4j.Images;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
+import org.offload4j.runtime.compile.ImageTools;
 import org.offload4j.spi.Failures;
 
 /** An owner, which has a handle of its own on each device that it has asked for. */
@@ -79,6 +81,12 @@ final class Scope implements Offload {
     public synchronized Backends backends() {
         checkOpen();
         return backends;
+    }
+
+    @Override
+    public synchronized Images images() {
+        checkOpen();
+        return new ImageTools(runtime.compiler());
     }
 
     @Override

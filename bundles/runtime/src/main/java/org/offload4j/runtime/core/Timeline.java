@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.ToLongFunction;
@@ -27,6 +28,8 @@ final class Timeline extends Resource {
     /** With a promise to be woken, a waiter still looks this often whether the device has gone. */
     private static final long WOKEN_NAP_NANOS = 100_000_000;
 
+    private static final long LOCK_NANOS = 20_000_000;
+
     enum Outcome {
         QUEUED,
         /** Done on the calling thread, which needs {@link #isIdle}. */
@@ -43,6 +46,7 @@ final class Timeline extends Resource {
 
     final DeviceSlot slot;
     final boolean timed;
+    final FaultWatch watch = new FaultWatch(this);
 
     private final ReentrantLock lock = new ReentrantLock();
     private final DeferredReleases deferred;
@@ -62,28 +66,64 @@ final class Timeline extends Resource {
         deferred = new DeferredReleases(slot.backend.sweeper, this);
     }
 
-    /** Submits an operation and returns its number. Waits, outside the gate, while the queue is full. */
+    /** Submits an operation and returns its number. Waits, outside the gate, while the queue is full or in use. */
     long submit(Submission submission) {
+        return submit(1, submission);
+    }
+
+    /** Submits up to a number of operations with none between them. All but the last must {@link #advance}. */
+    long submit(int operations, Submission submission) {
+        Backoff wait = null;
         while (true) {
             slot.enter();
-            lock.lock();
+            boolean locked = lock.tryLock() || lockSoon();
+            boolean otherInUse = false;
             try {
                 checkOpen();
-                if (submitted - completed < DeviceQueue.DEPTH) {
+                if (locked && submitted - completed <= DeviceQueue.DEPTH - operations) {
                     Outcome outcome = submission.apply(requireNonNull(queue));
                     if (outcome != Outcome.RETRY) {
                         return number(outcome);
                     }
+                    otherInUse = true;
                 }
             } catch (RuntimeException e) {
                 throw slot.failure(e);
             } finally {
-                lock.unlock();
+                if (locked) {
+                    lock.unlock();
+                }
                 slot.exit();
             }
-            Thread.yield();
-            await(submitted - DeviceQueue.DEPTH + 1);
+            if (!locked || otherInUse) {
+                wait = wait == null ? new Backoff() : wait;
+                if (!locked || !wait.spin()) {
+                    Errors.checkInterrupt("waiting for a queue");
+                    wait.nap(Long.MAX_VALUE);
+                }
+            }
+            await(submitted - DeviceQueue.DEPTH + operations);
         }
+    }
+
+    /** The holder may be running a kernel of any length. An interrupt is kept for later, since most holds are brief. */
+    private boolean lockSoon() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            return lock.tryLock(LOCK_NANOS, TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            interrupted = true;
+            return false;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Numbers an operation that the driver has just queued, in the middle of a submission. */
+    void advance() {
+        number(Outcome.QUEUED);
     }
 
     private long number(Outcome outcome) {
@@ -160,6 +200,10 @@ final class Timeline extends Resource {
         return number <= completed || abandoned || destroyed;
     }
 
+    boolean hasCompleted(long number) {
+        return number <= completed;
+    }
+
     boolean isDestroyed() {
         return destroyed;
     }
@@ -185,6 +229,30 @@ final class Timeline extends Resource {
         }
     }
 
+    /** Learns how far the queue has got, if that needs no waiting. */
+    void pollAll() {
+        tryPoll(submitted);
+    }
+
+    private void tryPoll(long number) {
+        if (slot.tryEnter()) {
+            try {
+                if (lock.tryLock()) {
+                    try {
+                        poll(number);
+                    } finally {
+                        lock.unlock();
+                    }
+                }
+                if (number <= completed && !deferred.isEmpty()) {
+                    sweep();
+                }
+            } finally {
+                slot.exit();
+            }
+        }
+    }
+
     private void poll(long wanted) {
         if (completed < wanted && queue != null && !abandoned) {
             try {
@@ -206,22 +274,7 @@ final class Timeline extends Resource {
         }
         // Read first: the teardown records the last progress before it revokes.
         boolean revoked = slot.backend.isRevoked();
-        if (slot.tryEnter()) {
-            try {
-                if (lock.tryLock()) {
-                    try {
-                        poll(number);
-                    } finally {
-                        lock.unlock();
-                    }
-                }
-                if (number <= completed && !deferred.isEmpty()) {
-                    sweep();
-                }
-            } finally {
-                slot.exit();
-            }
-        }
+        tryPoll(number);
         if (number <= completed) {
             return true;
         }
@@ -330,7 +383,11 @@ final class Timeline extends Resource {
             queue = null;
             destroyed = true;
             slot.timelines.remove(this);
-            slot.dispose(released::destroy);
+            try {
+                slot.dispose(released::destroy);
+            } finally {
+                watch.close();
+            }
         } finally {
             lock.unlock();
         }

@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** A little-endian window on an image. Every read is checked against it, with unsigned offsets. */
 final class Bytes {
-    private static final int LONGEST_STRING = 4096;
+    private static final int LONGEST_STRING = 1 << 16;
 
     private final ByteBuffer buffer;
     private final String what;
@@ -53,7 +54,47 @@ final class Bytes {
                 throw new BadImageException("a string in " + what + " has no end");
             }
         }
-        return UTF_8.decode(buffer.slice((int) offset, length)).toString();
+        return text(offset, length);
+    }
+
+    String text(long offset, long length) {
+        return new String(
+                buffer.array(), buffer.arrayOffset() + check(offset, length, "a string"), (int) length, UTF_8);
+    }
+
+    boolean hasMagic(int magic) {
+        return size() >= 4 && buffer.getInt(0) == magic;
+    }
+
+    boolean startsWith(String ascii) {
+        return hasAt(0, ascii);
+    }
+
+    boolean hasAt(long offset, String ascii) {
+        int same = 0;
+        while (same < ascii.length()
+                && offset + same < size()
+                && buffer.get((int) offset + same) == ascii.charAt(same)) {
+            same++;
+        }
+        return same == ascii.length();
+    }
+
+    boolean contains(String ascii) {
+        for (int at = 0; at < size(); at++) {
+            if (hasAt(at, ascii)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Not a copy, if the window is on a whole array. */
+    byte[] toArray() {
+        byte[] whole = buffer.array();
+        return size() == whole.length
+                ? whole
+                : Arrays.copyOfRange(whole, buffer.arrayOffset(), buffer.arrayOffset() + size());
     }
 
     private int check(long offset, long length, String part) {

@@ -1,30 +1,50 @@
 package org.offload4j.runtime.image;
 
+import java.util.List;
 import java.util.Map;
-import org.offload4j.DeviceInfo;
-import org.offload4j.ErrorCode;
-import org.offload4j.OffloadException;
+import java.util.Set;
+import org.offload4j.ImageInfo;
 
 /**
- * Code for one architecture, with what it declares.
+ * Code for one kind of device, with what it declares.
  *
- * @param architecture what it was built for, in the words of {@link DeviceInfo#architecture}
+ * @param target what it was built for
  * @param bytes what the driver is given
  * @param kernels its kernels by name
  * @param globals its exported variables by name
+ * @param marks what it needs of the runtime
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Image(
-        String architecture, byte[] bytes, Map<String, KernelSymbol> kernels, Map<String, GlobalSymbol> globals) {
-    /** Far above real images, and within what one array can hold. */
-    public static final int LARGEST = 1 << 30;
+        Target target,
+        byte[] bytes,
+        Map<String, KernelSymbol> kernels,
+        Map<String, GlobalSymbol> globals,
+        Set<Mark> marks) {
+    /** A word that device-rtl's context.h leaves in an image, if the code around it is used. */
+    public enum Mark {
+        USES_HEAP,
+        /** It can fault if assertions are on. */
+        MAY_ASSERT,
+        MAY_FAULT
+    }
 
-    /** Reads an image, or throws with {@link ErrorCode#INVALID_IMAGE}. */
-    public static Image parse(String name, byte[] bytes) {
-        try {
-            return ElfImages.read(bytes);
-        } catch (BadImageException e) {
-            throw new OffloadException(ErrorCode.INVALID_IMAGE, name + " is not a usable image: " + e.getMessage());
-        }
+    /** A part of a container that no device can load, which is kept to tell the user what the file holds. */
+    static Image unusable(String description, Bytes bytes) {
+        return new Image(new Target.Unusable(description), bytes.toArray(), Map.of(), Map.of(), Set.of());
+    }
+
+    public ImageInfo info() {
+        return new ImageInfo(
+                target.name(),
+                target instanceof Target.Cpu cpu ? cpu.features() : List.of(),
+                bytes.length,
+                marks.contains(Mark.USES_HEAP),
+                kernels.values().stream()
+                        .map(kernel -> new ImageInfo.KernelInfo(kernel.name(), kernel.exactGrid(), kernel.parameters()))
+                        .toList(),
+                globals.values().stream()
+                        .map(global -> new ImageInfo.GlobalInfo(global.name(), global.bytes(), global.readOnly()))
+                        .toList());
     }
 }

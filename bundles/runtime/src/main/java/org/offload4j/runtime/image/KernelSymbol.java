@@ -1,8 +1,11 @@
 package org.offload4j.runtime.image;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.offload4j.Parameter;
+import org.offload4j.ScalarType;
 
 /**
  * A kernel as its image declares it.
@@ -11,8 +14,29 @@ import org.offload4j.Parameter;
  * @param symbol its name for the driver
  * @param exactGrid whether it runs once for each work-item, and not on as many as the runtime likes
  * @param parameters its parameters
+ * @param takesContext whether it was written with offload.h, whose entries take three more arguments
+ * @param obstacle why it cannot be launched, if it cannot
  */
-public record KernelSymbol(String name, String symbol, boolean exactGrid, List<Parameter> parameters) {
+public record KernelSymbol(
+        String name,
+        String symbol,
+        boolean exactGrid,
+        List<Parameter> parameters,
+        boolean takesContext,
+        Optional<String> obstacle) {
+    /** As in device-rtl's context.h. */
+    static final List<Parameter> CONTEXT = List.of(
+            new Parameter("offload__fault_record", ScalarType.OPAQUE, true, false),
+            new Parameter("offload__heap_control", ScalarType.OPAQUE, true, false),
+            new Parameter("offload__launch_id", ScalarType.UINT64, false, false));
+
+    /** All that the driver is to pass. */
+    public List<Parameter> entryParameters() {
+        return takesContext
+                ? Stream.concat(parameters.stream(), CONTEXT.stream()).toList()
+                : parameters;
+    }
+
     /** The kernel as C would declare it. */
     public String declaration() {
         return parameters.stream().map(Parameter::toString).collect(Collectors.joining(", ", name + "(", ")"));

@@ -2,6 +2,7 @@ package org.offload4j.runtime.image;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.offload4j.Parameter;
@@ -46,7 +47,7 @@ final class Signatures {
         for (int i = 0; i < count; i++) {
             parameters.add(parameter(name, record.u8(3L + i), declarations.get(i)));
         }
-        return new KernelSymbol(name, symbol, record.u8(1) == 1, List.copyOf(parameters));
+        return new KernelSymbol(name, symbol, record.u8(1) == 1, List.copyOf(parameters), true, Optional.empty());
     }
 
     private static Parameter parameter(String kernel, int code, String declaration) {

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.offload4j.Backends;
 import org.offload4j.Offload;
 import org.offload4j.runtime.compile.KernelCompiler;
+import org.offload4j.runtime.config.Settings;
 import org.offload4j.runtime.core.OffloadRuntime;
 import org.offload4j.spi.BundleClasses;
 import org.offload4j.spi.DeviceRegistry;
@@ -23,7 +24,8 @@ public final class RuntimeActivator implements BundleActivator {
 
     @Override
     public void start(BundleContext context) {
-        OffloadRuntime runtime = new OffloadRuntime(new KernelCompiler(System.getenv()), DRAIN_TIME);
+        OffloadRuntime runtime =
+                new OffloadRuntime(new KernelCompiler(System.getenv()), Settings.from(System.getenv()), DRAIN_TIME);
         Backends backends = new BundleBackends(context, runtime);
         DeviceServices devices = new DeviceServices(context, runtime);
         // Backends first, so that a user of the Offload service finds their devices when it activates.

@@ -9,15 +9,19 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.offload4j.ErrorCode;
+import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
-import org.offload4j.runtime.image.Image;
+import org.offload4j.runtime.image.ImageFile;
 
 class KernelCompilerTest {
     @TempDir
@@ -45,8 +49,12 @@ class KernelCompilerTest {
     }
 
     private Set<String> kernelsOf(Path file) {
-        byte[] image = new KernelCompiler(environment).compile(file, Hosts.ARCHITECTURE);
-        return Image.parse("image", image).kernels().keySet();
+        return kernelsOf(KernelSource.file(file));
+    }
+
+    private Set<String> kernelsOf(KernelSource given) {
+        byte[] image = new KernelCompiler(environment).compile(given, "host");
+        return ImageFile.parse("image", image).images().getFirst().kernels().keySet();
     }
 
     private long runs() throws IOException {
@@ -70,6 +78,46 @@ class KernelCompilerTest {
         Files.writeString(compiler, Files.readString(compiler) + "\n");
         kernelsOf(source);
         assertThat(runs()).isEqualTo(4);
+    }
+
+    @Test
+    void takesTextDefinitionsAndIncludeFolders() throws IOException {
+        Path first = Files.createDirectory(folder.resolve("first"));
+        Path second = Files.createDirectory(folder.resolve("second"));
+        Files.writeString(second.resolve("k.h"), "#define KERNEL(name) OFFLOAD_KERNEL(name) {}");
+        KernelSource text = KernelSource.text("k.c", "#include <offload.h>\n#include <k.h>\nKERNEL(NAME)")
+                .include(first)
+                .include(second);
+        assertThat(kernelsOf(text.define("NAME", "a"))).containsExactly("a");
+        assertThat(kernelsOf(text.define("NAME", "b"))).containsExactly("b");
+        assertThat(kernelsOf(text.define("NAME", "a"))).containsExactly("a");
+        assertThat(runs()).isEqualTo(2);
+        Files.writeString(first.resolve("k.h"), "#define KERNEL(name) OFFLOAD_KERNEL(hidden) {}");
+        assertThat(kernelsOf(text.define("NAME", "a"))).containsExactly("hidden");
+        assertThatThrownBy(() -> kernelsOf(text.include(folder.resolve("absent"))))
+                .hasMessageStartingWith("no such include folder");
+        assertThatThrownBy(() -> text.define("A B", 1)).hasMessageContaining("not a name");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"CPATH", "C_INCLUDE_PATH"})
+    void noticesHeadersThatTheEnvironmentLeadsTo(String variable) throws IOException {
+        Path header = source.resolveSibling("the $name#.h");
+        Files.delete(header);
+        for (String kernel : List.of("a", "b")) {
+            environment.put(variable, sources(kernel, kernel).getParent().toString());
+            assertThat(kernelsOf(source)).containsExactly(kernel);
+        }
+        sources("b", "edited");
+        assertThat(kernelsOf(source)).containsExactly("edited");
+        sources("my kernels", "beside");
+        assertThat(kernelsOf(source)).containsExactly("beside");
+    }
+
+    @Test
+    void theCpuIsPartOfTheKey() {
+        assertThat(Toolchain.forTarget("host", environment).toString())
+                .contains(HostCpu.IDENTITY, HostCpu.FEATURES.iterator().next());
     }
 
     @Test
@@ -129,6 +177,9 @@ class KernelCompilerTest {
         environment.remove("CC");
         environment.put("PATH", folder.toString());
         assertThatThrownBy(() -> kernelsOf(source)).hasMessageContaining("install the packages gcc");
+        assertThatThrownBy(() -> Toolchain.forTarget("sm_80", environment))
+                .hasMessageContaining("install the packages clang-22");
+        environment.put("CC", compiler.toString());
         assertThatThrownBy(() -> kernelsOf(folder.resolve("absent.c"))).hasMessageStartingWith("no such file");
         assertThatThrownBy(() -> kernelsOf(folder)).hasMessageEndingWith("is not a file");
     }

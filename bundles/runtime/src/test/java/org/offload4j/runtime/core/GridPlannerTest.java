@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -15,11 +16,11 @@ import org.offload4j.runtime.image.KernelSymbol;
 import org.offload4j.spi.LaunchLimits;
 
 class GridPlannerTest {
-    private static final LaunchLimits GPU = new LaunchLimits(1024, 64, Integer.MAX_VALUE, 65535, 0xffffffffL);
+    private static final LaunchLimits GPU = new LaunchLimits(1024, 64, Integer.MAX_VALUE, 65535, 0xffffffffL, 0);
 
     private static GridPlanner planner(boolean exactGrid, DeviceInfo.Type type) {
         return new GridPlanner(
-                new KernelSymbol("k", "k", exactGrid, List.of()),
+                new KernelSymbol("k", "k", exactGrid, List.of(), true, Optional.empty()),
                 GPU,
                 new DeviceInfo("", "", type, "", 8, 1, Set.of()));
     }

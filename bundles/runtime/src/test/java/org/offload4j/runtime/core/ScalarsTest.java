@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -68,5 +69,15 @@ class ScalarsTest {
     @MethodSource
     void refused(Object value, ScalarType type) {
         assertThatThrownBy(() -> Scalars.bits(value, type)).isInstanceOf(Scalars.Mismatch.class);
+    }
+
+    @Test
+    void withOnlyASizeKnownTheValuesOwnTypeDecides() throws Scalars.Mismatch {
+        assertThat(Scalars.bits(2f, ScalarType.BITS32)).isEqualTo(0x40000000L);
+        assertThat(Scalars.bits(2L, ScalarType.BITS32)).isEqualTo(2);
+        assertThat(Scalars.bits(-1, ScalarType.BITS16)).isEqualTo(0xffff);
+        assertThat(Scalars.bits(255, ScalarType.BITS8)).isEqualTo(255);
+        assertThatThrownBy(() -> Scalars.bits(2.0, ScalarType.BITS32)).hasMessageContaining("does not have 4 bytes");
+        assertThatThrownBy(() -> Scalars.bits(256, ScalarType.BITS8)).hasMessageContaining("cannot hold");
     }
 }

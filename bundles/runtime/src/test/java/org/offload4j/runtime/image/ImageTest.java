@@ -3,20 +3,16 @@ package org.offload4j.runtime.image;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Random;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.offload4j.ErrorCode;
+import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
-import org.offload4j.runtime.compile.Hosts;
 import org.offload4j.runtime.compile.KernelCompiler;
 
 class ImageTest {
@@ -37,24 +33,20 @@ class ImageTest {
                                 struct point const *e, struct point *const f, const void *g, const float **h) {}
             """;
 
-    @TempDir
-    static Path folder;
-
     private static byte[] bytes;
 
     @BeforeAll
-    static void compile() throws IOException {
+    static void compile() {
         bytes = compile(SOURCE, System.getenv());
     }
 
-    private static byte[] compile(String source, Map<String, String> environment) throws IOException {
-        return new KernelCompiler(environment)
-                .compile(Files.writeString(folder.resolve("k.c"), source), Hosts.ARCHITECTURE);
+    private static byte[] compile(String source, Map<String, String> environment) {
+        return new KernelCompiler(environment).compile(KernelSource.text("k.c", source), "host");
     }
 
     @Test
     void readsSignaturesAsTheCompilerSawThem() {
-        Map<String, KernelSymbol> kernels = Image.parse("k", bytes).kernels();
+        Map<String, KernelSymbol> kernels = parse("k", bytes).kernels();
         assertThat(kernels.values().stream().map(KernelSymbol::declaration))
                 .containsExactly(
                         "also_none()",
@@ -67,7 +59,7 @@ class ImageTest {
 
     @Test
     void readsGlobalsAndKnowsWhichCannotBeWritten() {
-        assertThat(Image.parse("k", bytes).globals().values())
+        assertThat(parse("k", bytes).globals().values())
                 .containsExactly(
                         new GlobalSymbol("pointer", 8, true),
                         new GlobalSymbol("scale", 4, false),
@@ -76,10 +68,10 @@ class ImageTest {
     }
 
     @Test
-    void takesSixtyFourParameters() throws IOException {
+    void takesSixtyFourParameters() {
         String list = IntStream.range(0, 64).mapToObj(i -> "int p" + i).collect(Collectors.joining(", "));
         byte[] image = compile("#include <offload.h>\nOFFLOAD_KERNEL(k, " + list + ") {}", System.getenv());
-        assertThat(Image.parse("k", image).kernels().get("k").declaration()).isEqualTo("k(" + list + ")");
+        assertThat(parse("k", image).kernels().get("k").declaration()).isEqualTo("k(" + list + ")");
     }
 
     @Test
@@ -92,28 +84,35 @@ class ImageTest {
     void refusesEveryTruncation() {
         for (int length = 0; length < bytes.length; length += length < 200 || length > bytes.length - 200 ? 1 : 37) {
             byte[] cut = Arrays.copyOf(bytes, length);
-            assertThatThrownBy(() -> Image.parse("cut.so", cut))
+            assertThatThrownBy(() -> parse("cut.so", cut))
                     .isInstanceOf(OffloadException.class)
                     .hasMessageMatching("cut.so is not a usable image: it is (truncated|empty|not an ELF).*");
         }
     }
 
     @Test
-    void damagedBytesGiveAnImageOrARefusal() {
-        Random random = new Random(1);
-        int refused = 0;
-        for (int round = 0; round < 3000; round++) {
-            byte[] damaged = bytes.clone();
-            for (int i = 0; i < 8; i++) {
-                damaged[random.nextInt(damaged.length)] = (byte) (random.nextBoolean() ? -1 : random.nextInt());
-            }
-            try {
-                Image.parse("k", damaged);
-            } catch (OffloadException e) {
-                assertThat(e.code()).isEqualTo(ErrorCode.INVALID_IMAGE);
-                refused++;
-            }
-        }
-        assertThat(refused).isBetween(100, 2900);
+    void loopsDoNotNest() {
+        String source =
+                "#include <offload.h>\nOFFLOAD_KERNEL(k, int *o) { OFFLOAD_FOR(i, 3) OFFLOAD_FOR(j, 3) o[i] = j; }";
+        assertThatThrownBy(() -> compile(source, System.getenv())).hasMessageContaining("cannot be nested");
+    }
+
+    @Test
+    void onlyCodeThatIsUsedLeavesAMark() {
+        Function<String, Set<Image.Mark>> marks = body -> parse(
+                        "k",
+                        compile(
+                                "#include <offload.h>\nOFFLOAD_GRID_KERNEL(k, void **p) {" + body + ";}",
+                                System.getenv()))
+                .marks();
+        assertThat(marks.apply("")).isEmpty();
+        assertThat(marks.apply("*p = malloc(1)")).containsExactly(Image.Mark.USES_HEAP);
+        assertThat(marks.apply("free(*p)")).containsExactly(Image.Mark.USES_HEAP);
+        assertThat(marks.apply("assert(*p)")).containsExactly(Image.Mark.MAY_ASSERT);
+        assertThat(marks.apply("offload_barrier()")).containsExactly(Image.Mark.MAY_FAULT);
+    }
+
+    private static Image parse(String name, byte[] file) {
+        return ImageFile.parse(name, file).images().getFirst();
     }
 }

@@ -19,8 +19,18 @@ import org.offload4j.shell.run.RunRequest;
  * which Gogo redirects, because a returned value would not reach the file of {@code devices > file}.
  */
 public final class OffloadCommands {
-    public static final List<String> NAMES =
-            List.of("backends", "devices", "install", "uninstall", "start", "stop", "run", "memory", "trim");
+    public static final List<String> NAMES = List.of(
+            "backends",
+            "devices",
+            "install",
+            "uninstall",
+            "start",
+            "stop",
+            "run",
+            "compile",
+            "inspect",
+            "memory",
+            "trim");
 
     private final RuntimeAccess runtime;
 
@@ -55,6 +65,11 @@ public final class OffloadCommands {
     @Descriptor("stop a backend and remove its code")
     public void uninstall(@Descriptor("the backend's name") String... words) {
         expect(words, 1, 1, "uninstall BACKEND");
+        // File Install would take the file for installed, and could not deploy it again.
+        runtime.deployedFile(words[0]).ifPresent(file -> {
+            throw Problems.invalid(
+                    "backend " + words[0] + " comes from the deploy folder; remove " + file + " to uninstall it");
+        });
         runtime.offload().backends().uninstall(words[0]);
         printState(words[0]);
     }
@@ -77,6 +92,20 @@ public final class OffloadCommands {
         RunRequest request =
                 RunRequest.parse(Stream.of(words).map(String::valueOf).toList(), folder(session));
         KernelRun.run(request, runtime.offload(), System.out);
+    }
+
+    @Descriptor("build a kernel source for several targets, into one file")
+    public void compile(CommandSession session, @Descriptor(CompileCommand.HELP) String... words) {
+        System.out.println(
+                new CompileCommand(Stream.of(words).map(String::valueOf).toList(), folder(session))
+                        .run(runtime.offload().images()));
+    }
+
+    @Descriptor("list the targets, kernels and globals of an image")
+    public void inspect(CommandSession session, @Descriptor("a built image") String... words) {
+        expect(words, 1, 1, "inspect FILE");
+        System.out.println(Reports.images(
+                runtime.offload().images().inspect(folder(session).resolve(words[0]))));
     }
 
     @Descriptor("show memory use, by device and by owner")

@@ -1,11 +1,18 @@
 package org.offload4j.shell.commands;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.offload4j.BackendInfo;
 import org.offload4j.Device;
 import org.offload4j.DeviceInfo;
+import org.offload4j.HeapStats;
+import org.offload4j.ImageInfo;
 import org.offload4j.MemoryStats;
+import org.offload4j.Parameter;
 
 /** What the commands print. */
 final class Reports {
@@ -45,8 +52,18 @@ final class Reports {
     static String memory(List<Device> devices) {
         Table totals = new Table("DEVICE", "BUFFERS", "LIVE", "PENDING", "CACHED", "RESERVED", "PEAK", "FREE");
         Table owners = new Table("DEVICE", "OWNER", "BUFFERS", "LIVE");
+        Table heaps = new Table("DEVICE", "HEAP", "ALLOCATOR", "STATE", "TRACKED");
         for (Device device : devices) {
             MemoryStats memory = device.memory();
+            HeapStats heap = memory.heap();
+            if (heap.reserved() || heap.settings().tracked()) {
+                heaps.add(
+                        device.id(),
+                        size(heap.settings().bytes()),
+                        words(heap.settings().allocator()),
+                        heap.reserved() ? "reserved" : "not reserved",
+                        heap.settings().tracked() ? heap.summary() : "-");
+            }
             totals.add(
                     device.id(),
                     memory.liveBuffers(),
@@ -65,7 +82,33 @@ final class Reports {
         if (totals.isEmpty()) {
             return "no devices";
         }
-        return owners.isEmpty() ? totals.toString() : totals + "\n\n" + owners;
+        return Stream.of(totals, owners, heaps)
+                .filter(table -> !table.isEmpty())
+                .map(Table::toString)
+                .collect(joining("\n\n"));
+    }
+
+    static String images(List<ImageInfo> images) {
+        return images.stream().map(Reports::image).collect(joining("\n\n"));
+    }
+
+    private static String image(ImageInfo image) {
+        List<String> lines = new ArrayList<>();
+        lines.add(image.target() + ", " + size(image.bytes()) + (image.usesHeap() ? ", uses the heap" : ""));
+        if (!image.cpuFeatures().isEmpty()) {
+            lines.add("  needs        " + String.join(" ", image.cpuFeatures()));
+        }
+        for (ImageInfo.KernelInfo kernel : image.kernels()) {
+            String parameters =
+                    kernel.parameters().stream().map(Parameter::toString).collect(joining(", "));
+            lines.add((kernel.gridKernel() ? "  grid kernel  " : "  kernel       ") + kernel.name() + "(" + parameters
+                    + ")");
+        }
+        for (ImageInfo.GlobalInfo global : image.globals()) {
+            lines.add("  global       " + global.name() + ", " + size(global.bytes())
+                    + (global.readOnly() ? ", read-only" : ""));
+        }
+        return String.join("\n", lines);
     }
 
     static String size(long bytes) {

@@ -1,13 +1,18 @@
 package org.offload4j.shell.commands;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.offload4j.BackendInfo;
 import org.offload4j.Device;
 import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
+import org.offload4j.shell.deploy.BundleCheck;
+import org.offload4j.spi.BackendActivator;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 
@@ -54,5 +59,17 @@ public final class RuntimeAccess {
         } catch (OffloadException stopped) {
             return List.of();
         }
+    }
+
+    /** The file in the deploy folder that a backend was installed from, if it was. */
+    Optional<Path> deployedFile(String backend) {
+        String folder = context.getProperty("offload4j.deploy");
+        return Stream.of(context.getBundles())
+                .filter(bundle -> backend.equals(bundle.getHeaders("").get(BackendActivator.NAME_HEADER)))
+                .flatMap(bundle -> BundleCheck.fileOf(bundle).stream())
+                .filter(file -> folder != null
+                        && file.startsWith(Path.of(folder).toAbsolutePath().normalize())
+                        && Files.exists(file))
+                .findFirst();
     }
 }

@@ -9,6 +9,7 @@ import org.jline.reader.Candidate;
 import org.jline.reader.Completer;
 import org.jline.reader.LineReader;
 import org.jline.reader.ParsedLine;
+import org.offload4j.shell.commands.CompileCommand;
 import org.offload4j.shell.commands.RuntimeAccess;
 import org.offload4j.shell.run.RunRequest;
 import org.osgi.framework.Bundle;
@@ -47,7 +48,14 @@ final class Completions implements Completer {
                     offer(runtime.deviceIds(), candidates);
                 } else if (line.word().startsWith("-")) {
                     offer(RunRequest.OPTIONS, candidates);
-                } else if (!before.getLast().matches("--grid|--block")) {
+                } else if (!before.getLast().matches("--grid|--block|--shared")) {
+                    files.run();
+                }
+            }
+            case "compile" -> {
+                if (line.word().startsWith("-")) {
+                    offer(CompileCommand.OPTIONS, candidates);
+                } else {
                     files.run();
                 }
             }

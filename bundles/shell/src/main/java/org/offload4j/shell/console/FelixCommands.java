@@ -36,6 +36,7 @@ final class FelixCommands {
             define(session, name, (caller, arguments) -> call(name, caller, arguments));
         }
         define(session, "refresh", this::refresh);
+        session.put("inspect", (Function) FelixCommands::inspect);
     }
 
     private static void define(CommandSession session, String name, Function function) {
@@ -79,6 +80,15 @@ final class FelixCommands {
                 && words.size() == 1
                 && Stream.concat(runtime.installedBackends().stream(), runtime.shippedBackends().stream())
                         .anyMatch(words.getFirst()::equals);
+    }
+
+    /** Felix's takes at least two arguments, so a single one can only be meant for ours. */
+    private static @Nullable Object inspect(CommandSession session, List<Object> arguments) throws Exception {
+        String name = arguments.size() == 1 ? "offload:inspect" : "felix:inspect";
+        if (!(session.get(name) instanceof Function command)) {
+            throw Problems.invalid("unknown command " + name);
+        }
+        return command.execute(session, new ArrayList<>(arguments));
     }
 
     /** Felix's own returns before the bundles are back, and throws if it is given none. */

@@ -29,6 +29,11 @@ public final class Buffers {
         return text.startsWith(ZEROS) ? zeros(text, type) : list(text, type, arena);
     }
 
+    /** Whether a text is a buffer and cannot be a number. */
+    public static boolean isNamed(String text) {
+        return isFile(text) || text.startsWith(ZEROS);
+    }
+
     public static boolean isFile(String text) {
         return text.toLowerCase(Locale.ROOT).endsWith(".npy");
     }

@@ -28,7 +28,7 @@ final class Dtype {
         return switch (type) {
             case BOOL -> "bool";
             case INT8, INT16, INT32, INT64 -> "int";
-            case UINT8, UINT16, UINT32, UINT64, OPAQUE -> "uint";
+            case UINT8, UINT16, UINT32, UINT64, OPAQUE, BITS8, BITS16, BITS32, BITS64 -> "uint";
             case FLOAT, DOUBLE -> "float";
         };
     }

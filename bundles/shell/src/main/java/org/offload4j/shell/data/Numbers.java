@@ -24,7 +24,16 @@ public final class Numbers {
             case DOUBLE -> Double.valueOf(real(text, lower, type));
             case INT8, INT16, INT32, INT64 -> integer(text, lower, type, true);
             case UINT8, UINT16, UINT32, UINT64, OPAQUE -> integer(text, lower, type, false);
+            case BITS8, BITS16, BITS32, BITS64 -> untyped(text, lower, type);
         };
+    }
+
+    /** The image gives only a size, so the way in which the number is written decides. */
+    private static Object untyped(String text, String lower, ScalarType type) {
+        if (lower.matches("[+-]?(\\d+|0x.*)") || type.byteSize() < Float.BYTES) {
+            return integer(text, lower, type, lower.startsWith("-"));
+        }
+        return parse(text, type == ScalarType.BITS32 ? ScalarType.FLOAT : ScalarType.DOUBLE);
     }
 
     private static boolean bool(String text, String lower) {

@@ -2,18 +2,26 @@ package org.offload4j.shell.deploy;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import org.apache.felix.fileinstall.ArtifactUrlTransformer;
+import org.offload4j.spi.BackendActivator;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 
-/** Claims every deployed jar and fails for one that is no bundle, which File Install would pass over in silence. */
+/** Claims every deployed jar. It fails for one that is no bundle or a second copy of a backend, of which File Install would say nothing. */
 public final class BundleCheck implements ArtifactUrlTransformer {
+    private final BundleContext context;
     private final DeployLog log;
 
-    public BundleCheck(DeployLog log) {
+    public BundleCheck(BundleContext context, DeployLog log) {
+        this.context = context;
         this.log = log;
     }
 
@@ -35,6 +43,26 @@ public final class BundleCheck implements ArtifactUrlTransformer {
         if (manifest == null || manifest.getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME) == null) {
             throw new IOException("it is not a bundle: it has no " + Constants.BUNDLE_SYMBOLICNAME + " header");
         }
+        String backend = manifest.getMainAttributes().getValue(BackendActivator.NAME_HEADER);
+        for (Bundle bundle : context.getBundles()) {
+            if (backend != null
+                    && backend.equals(bundle.getHeaders("").get(BackendActivator.NAME_HEADER))
+                    && !fileOf(bundle).equals(Optional.of(file.toPath().normalize()))) {
+                throw new IOException(
+                        "backend " + backend + " is already installed; uninstall it, and deploy the file again");
+            }
+        }
         return url;
+    }
+
+    /** The file that a bundle was installed from, if it was a file. */
+    public static Optional<Path> fileOf(Bundle bundle) {
+        try {
+            return bundle.getLocation().startsWith("file:")
+                    ? Optional.of(Path.of(URI.create(bundle.getLocation())).normalize())
+                    : Optional.empty();
+        } catch (IllegalArgumentException notAPlainFile) {
+            return Optional.empty();
+        }
     }
 }

@@ -81,8 +81,10 @@ public final class KernelRun {
             Parameter parameter = parameters.get(i);
             String text = request.arguments().get(i);
             try {
-                arguments[i] = parameter.pointer()
-                        ? Buffers.parse(text, parameter.type(), request.folder(), arena)
+                boolean untypedBuffer = parameter.type() == ScalarType.BITS64 && Buffers.isNamed(text);
+                arguments[i] = parameter.pointer() || untypedBuffer
+                        ? Buffers.parse(
+                                text, untypedBuffer ? ScalarType.OPAQUE : parameter.type(), request.folder(), arena)
                         : Numbers.parse(text, parameter.type());
             } catch (OffloadException e) {
                 String which = "argument %d of %s (%s): ".formatted(i + 1, kernel.name(), parameter);

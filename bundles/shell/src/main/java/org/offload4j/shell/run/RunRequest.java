@@ -23,7 +23,7 @@ import org.offload4j.shell.data.Buffers;
  * @param options the value of each option that was given
  */
 public record RunRequest(Path folder, Path file, String kernel, List<String> arguments, Map<String, String> options) {
-    public static final List<String> OPTIONS = List.of("--device", "--grid", "--block", "--out");
+    public static final List<String> OPTIONS = List.of("--device", "--grid", "--block", "--shared", "--out");
 
     public static final String HELP = """
             FILE KERNEL [ARG...], with options anywhere
@@ -32,6 +32,7 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
                      --device DEVICE   default: the first accelerator, or else the host
                      --grid N[xM[xK]]  default: the length of the longest buffer
                      --block N[xM[xK]] default: the runtime chooses
+            --shared BYTES    dynamic shared memory for each block
                      --out DIR         also save each result as DIR/NAME.npy\
             """;
 
@@ -48,8 +49,9 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
             }
         }
         if (operands.size() < 2) {
-            throw Problems.invalid((operands.isEmpty() ? "the file" : "the kernel's name") + " is missing; usage: run"
-                    + " FILE KERNEL [ARG...] [--device DEVICE] [--grid SIZE] [--block SIZE] [--out DIR]");
+            throw Problems.invalid(
+                    (operands.isEmpty() ? "the file" : "the kernel's name") + " is missing; usage: run"
+                            + " FILE KERNEL [ARG...] [--device DEVICE] [--grid SIZE] [--block SIZE] [--shared BYTES] [--out DIR]");
         }
         return new RunRequest(
                 folder,
@@ -101,7 +103,8 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
     Grid grid(long longestBuffer) {
         Grid grid = sizes("--grid", 18)
                 .map(size -> Grid.of(size[0], size[1], size[2]))
-                .orElseGet(() -> Grid.of(Math.max(1, longestBuffer)));
+                .orElseGet(() -> Grid.of(Math.max(1, longestBuffer)))
+                .withSharedBytes(sharedBytes());
         return sizes("--block", 9)
                 .map(size -> grid.withBlock((int) size[0], (int) size[1], (int) size[2]))
                 .orElse(grid);
@@ -120,5 +123,13 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
                     .mapToLong(Long::parseLong)
                     .toArray();
         });
+    }
+
+    private int sharedBytes() {
+        String text = options.getOrDefault("--shared", "0");
+        if (!text.matches("\\d{1,9}")) {
+            throw Problems.invalid("bad --shared " + text + ": expected a number of bytes");
+        }
+        return Integer.parseInt(text);
     }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -16,6 +17,7 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
+import org.offload4j.KernelSource;
 import org.offload4j.Launch;
 import org.offload4j.Offload;
 import org.offload4j.Program;
@@ -86,6 +88,20 @@ class HostIT {
         });
         queue.launch(launch);
         assertThat(queue.download(id)).doesNotContain(caller);
+    }
+
+    @Test
+    void aKernelHasALargeStackOnAnyThread() throws Exception {
+        String source =
+                "#include <offload.h>\nOFFLOAD_KERNEL(k, int i, char *out) { volatile char a[4 << 20]; a[i] = 7; *out = a[i]; }";
+        var out = host.allocate(1);
+        Launch launch =
+                host.compile(KernelSource.text("k.c", source)).kernel("k").bind(Grid.of(1), 0, out);
+        Thread.ofPlatform()
+                .stackSize(256 << 10)
+                .start(() -> IntStream.range(0, 5000).forEach(i -> queue.run(launch)))
+                .join();
+        assertThat(queue.download(out)).containsExactly(7);
     }
 
     @Test

@@ -3,12 +3,15 @@ package org.offload4j.itests.api;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.offload4j.itests.api.WithTestBackend.assertFails;
+import static org.offload4j.itests.api.WithTestBackend.eventually;
 
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.offload4j.DeviceLostException;
@@ -16,6 +19,7 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.ErrorCode;
 import org.offload4j.Event;
 import org.offload4j.Grid;
+import org.offload4j.Kernel;
 import org.offload4j.Launch;
 import org.offload4j.MemoryKind;
 import org.offload4j.Offload;
@@ -196,5 +200,26 @@ class QueueIT extends WithTestBackend {
             timed.mark();
         }
         assertFails(fill::elapsed, ErrorCode.INVALID_ARGUMENT, "last " + DeviceQueue.DEPTH);
+    }
+
+    @Test
+    void aLaunchBehindAKernelOnItsCallersThreadCanBeInterrupted() throws Exception {
+        CountDownLatch inside = new CountDownLatch(1);
+        CountDownLatch released = new CountDownLatch(1);
+        TestDriver.intercept("DriverQueue.runNow", call -> {
+            inside.countDown();
+            released.await();
+            return false;
+        });
+        Kernel nothing = program.kernel("nothing");
+        Thread runner = Thread.ofPlatform().start(() -> queue.run(nothing, Grid.of(1)));
+        try {
+            inside.await();
+            assertThatThrownBy(blocked(() -> queue.launch(nothing, Grid.of(1)), Thread::interrupt)::get)
+                    .hasMessageContaining("interrupted while waiting for a queue");
+        } finally {
+            released.countDown();
+            runner.join();
+        }
     }
 }

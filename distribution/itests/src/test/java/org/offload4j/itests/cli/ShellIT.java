@@ -89,7 +89,18 @@ class ShellIT extends InFolder {
     @Test
     void everyCommandHasHelp() throws IOException {
         List<String> names = List.of(
-                "backends", "devices", "install", "uninstall", "start", "stop", "run", "memory", "trim", "selftest");
+                "backends",
+                "devices",
+                "install",
+                "uninstall",
+                "start",
+                "stop",
+                "run",
+                "compile",
+                "inspect",
+                "memory",
+                "trim",
+                "selftest");
         Command result =
                 shell(names.stream().map(name -> "help offload:" + name).toList());
         assertThat(result.err()).isEmpty();
@@ -135,5 +146,15 @@ class ShellIT extends InFolder {
             shell.destroy();
             shell.waitFor();
         }
+    }
+
+    @Test
+    void theDeployFolderStaysInStepWithWhatIsInstalled() throws IOException {
+        Path deploy = Files.createDirectory(folder.resolve("deploy"));
+        Files.copy(Checkout.jar("distribution/test-backend"), deploy.resolve("test.jar"));
+        Files.copy(Checkout.jar("bundles/host"), deploy.resolve("host.jar"));
+        assertThat(offload("uninstall", "test").err())
+                .hasLineCount(2)
+                .contains("backend host is already installed", "remove " + deploy.resolve("test.jar"));
     }
 }

@@ -29,7 +29,7 @@ final class Defects {
     private Defects() {}
 
     static List<Defect> all() {
-        return Stream.of(ofDevices(), ofMemory(), ofTransfers(), ofLaunches(), ofOrder(), ofPrograms())
+        return Stream.of(ofDevices(), ofMemory(), ofTransfers(), ofLaunches(), ofOrder(), ofPrograms(), ofKernels())
                 .flatMap(List::stream)
                 .toList();
     }
@@ -88,7 +88,7 @@ final class Defects {
     }
 
     private static List<Defect> ofLaunches() {
-        LaunchLimits none = new LaunchLimits(1 << 30, 1 << 30, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE);
+        LaunchLimits none = new LaunchLimits(1 << 30, 1 << 30, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, 0);
         return List.of(
                 new Defect("launch.scalars", "narrows a long", "DriverQueue.launch", argument(1, bits -> (int) bits)),
                 new Defect("launch.arguments", "loses a late one", "DriverQueue.launch", argument(39, bits -> 0)),
@@ -139,6 +139,30 @@ final class Defects {
                 new Defect("program.unload", "cannot unload", "DriverProgram.unload", REFUSE),
                 new Defect("program.globals", "is one off", "DriverProgram.global", call -> (long) call.proceed() + 4),
                 new Defect("program.separate", "shares globals", "DriverProgram.global", remembering()));
+    }
+
+    private static List<Defect> ofKernels() {
+        String launch = "DriverQueue.launch";
+        Interceptor oneShort = argument(0, n -> n - 1);
+        Interceptor tinyBlocks = grid(given -> given.withBlock(1));
+        Interceptor noCopyBack = call -> call.arguments()[2] == MemoryKind.PINNED ? null : call.proceed();
+        return List.of(
+                new Defect("kernel.partial-sums", "misses the last index", launch, oneShort),
+                new Defect("kernel.atomics", "misses the last index", launch, oneShort),
+                new Defect("kernel.maths", "rounds a double", launch, argument(0, bits -> bits + 1000)),
+                new Defect("kernel.assertion", "loses the fault", "DriverQueue.copy", noCopyBack),
+                new Defect("block.barriers", "splits blocks", launch, tinyBlocks),
+                new Defect(
+                        "block.dynamic-shared",
+                        "has no shared memory",
+                        "DriverKernel.limits",
+                        call -> new LaunchLimits(1024, 64, 1 << 30, 1 << 30, 1 << 30, 0)),
+                new Defect("block.partial-sums", "misses the last index", launch, oneShort),
+                new Defect("heap.serial", "misses the last index", launch, oneShort),
+                new Defect("heap.parallel", "narrows a size", launch, argument(1, size -> size & 0xffff)),
+                new Defect("heap.exhaustion", "loses the fault", "DriverQueue.copy", noCopyBack),
+                new Defect("heap.statistics", "misses the last index", launch, oneShort),
+                new Defect("heap.reuse", "loses the fault", "DriverQueue.copy", noCopyBack));
     }
 
     private static Interceptor changing(int index, LongUnaryOperator change) {

@@ -16,6 +16,10 @@ public final class Checkout {
         return file(module + "/target/offload4j-" + name + ".jar");
     }
 
+    public static Path example(String name) {
+        return file("distribution/examples/kernels/" + name);
+    }
+
     /** A C file under this module's {@code src/test/kernels}. */
     public static Path kernel(String name) {
         return file("distribution/itests/src/test/kernels/" + name);

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 
 /** A child process that has run to its end. */
 public record Command(int status, String out, String err) {
@@ -54,6 +56,23 @@ public record Command(int status, String out, String err) {
                 .as("%s is installed", program)
                 .isTrue();
         org.junit.jupiter.api.Assumptions.assumeTrue(installed, program + " is not installed");
+    }
+
+    /** Runs a command whose words are separated by spaces, in a folder. It must succeed. */
+    public static String succeed(Path folder, String words, Object... more) {
+        ProcessBuilder builder =
+                new ProcessBuilder(new ArrayList<>(List.of(words.split(" ", -1)))).directory(folder.toFile());
+        Stream.of(more).forEach(word -> builder.command().add(word.toString()));
+        Command result = run(builder);
+        assertThat(result.status())
+                .as("%s%n%s%s", builder.command(), result.out(), result.err())
+                .isZero();
+        return result.out();
+    }
+
+    /** NVIDIA's tools are not free software, so no test run has to have them. */
+    public static boolean hasCudaToolkit() {
+        return run("sh", "-c", "command -v nvcc && command -v ptxas").status() == 0;
     }
 
     private static Future<String> readAll(InputStream stream) {

@@ -1,0 +1,24 @@
+package org.offload4j;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** Builds and examines the files that {@link Device#load} takes. */
+@ProviderType
+public interface Images {
+    /**
+     * Compiles a source for each target, and returns the images in LLVM's offload container. Blocks while compilers run.
+     *
+     * @param targets such as {@code host} (this very CPU), {@code x86-64} (any), {@code sm_80}, {@code gfx942} or {@code ve}
+     * @throws OffloadException with {@link ErrorCode#COMPILE_FAILED} and the compiler's diagnostics
+     */
+    byte[] compile(KernelSource source, List<String> targets);
+
+    /**
+     * Describes each image in a file.
+     *
+     * @throws OffloadException with {@link ErrorCode#INVALID_IMAGE} if the file is damaged or of an unknown kind
+     */
+    List<ImageInfo> inspect(Path file);
+}

@@ -1,0 +1,62 @@
+package org.offload4j;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * C to compile, with what the compiler needs to know about it.
+ *
+ * @param path the file, or for text only a name to show in messages
+ * @param text the source, unless it is to be read from the file
+ * @param definitions macros, with their values
+ * @param includeFolders where headers are looked for, in order
+ */
+public record KernelSource(
+        Path path, Optional<String> text, Map<String, String> definitions, List<Path> includeFolders) {
+    /** Throws {@link OffloadException} for a definition that is not a name with a value on one line. */
+    public KernelSource {
+        definitions = Map.copyOf(definitions);
+        includeFolders = List.copyOf(includeFolders);
+        definitions.forEach((name, value) -> {
+            if (!name.matches("[A-Za-z_]\\w*")) {
+                throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "'" + name + "' is not a name for a macro");
+            }
+            if (!value.matches("[^\\r\\n\\x00]*")) {
+                throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "the value of " + name + " must be one line");
+            }
+        });
+    }
+
+    /** A file, which is read when it is compiled. */
+    public static KernelSource file(Path file) {
+        return new KernelSource(file, Optional.empty(), Map.of(), List.of());
+    }
+
+    /** Source text, with a file name for messages, such as {@code scale.c}. */
+    public static KernelSource text(String name, String text) {
+        if (name.isEmpty() || name.matches("(?s).*[/\\x00].*|\\.\\.?")) {
+            throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "'" + name + "' is not a plain file name");
+        }
+        return new KernelSource(Path.of(name), Optional.of(text), Map.of(), List.of());
+    }
+
+    /** This source with a macro, whose value is the object's text. */
+    public KernelSource define(String name, Object value) {
+        Map<String, String> more = new HashMap<>(definitions);
+        more.put(name, value.toString());
+        return new KernelSource(path, text, more, includeFolders);
+    }
+
+    /** This source with one more folder of headers. */
+    public KernelSource include(Path folder) {
+        return new KernelSource(
+                path,
+                text,
+                definitions,
+                Stream.concat(includeFolders.stream(), Stream.of(folder)).toList());
+    }
+}

@@ -1,0 +1,61 @@
+package org.offload4j.runtime.compile;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+
+/** Finds compilers. */
+final class Programs {
+    private Programs() {}
+
+    /**
+     * Returns a program's absolute path and its flags: as in make, the variable may hold flags after the name.
+     *
+     * @param variable names the program, if it is set
+     * @param usual the names or paths to try otherwise
+     * @param advice what to install
+     */
+    static List<String> find(Map<String, String> environment, String variable, List<String> usual, String advice) {
+        String chosen = environment.getOrDefault(variable, "").strip();
+        List<String> words = new ArrayList<>(List.of(chosen.split("\\s+", -1)));
+        String missing = chosen.isEmpty()
+                ? "the compiler " + usual.getFirst() + " is not on the PATH; " + advice + ", or set " + variable
+                : "the compiler that " + variable + " names, " + words.getFirst() + ", was not found";
+        Path program = (chosen.isEmpty() ? usual : List.of(words.getFirst()))
+                .stream()
+                        .flatMap(name -> candidates(name, environment))
+                        .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
+                        .findFirst()
+                        .orElseThrow(() -> new OffloadException(ErrorCode.COMPILE_FAILED, missing));
+        words.set(0, program.toAbsolutePath().toString());
+        return words;
+    }
+
+    private static Stream<Path> candidates(String name, Map<String, String> environment) {
+        return name.contains("/")
+                ? Stream.of(Path.of(name))
+                : folders(environment, "PATH").map(folder -> folder.resolve(name));
+    }
+
+    static Stream<Path> folders(Map<String, String> environment, String variable) {
+        return Stream.of(environment.getOrDefault(variable, "").split(":", -1))
+                .filter(folder -> !folder.isEmpty())
+                .map(Path::of);
+    }
+
+    /** Changes when the program is replaced, and costs no process to find out. */
+    static String stamp(String program) {
+        try {
+            Path real = Path.of(program).toRealPath();
+            return real + " " + Files.size(real) + " " + Files.getLastModifiedTime(real);
+        } catch (IOException e) {
+            throw new OffloadException(ErrorCode.COMPILE_FAILED, "cannot read the compiler " + program, e);
+        }
+    }
+}

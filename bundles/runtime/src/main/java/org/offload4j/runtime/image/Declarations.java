@@ -1,0 +1,88 @@
+package org.offload4j.runtime.image;
+
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.offload4j.Parameter;
+
+/** Gathers what an image of any format declares, and finds the kernels and globals in that. */
+final class Declarations {
+    static final String INTERNAL = "offload__";
+    static final String SIGNATURE = INTERNAL + "signature_";
+    private static final String ENTRY = INTERNAL + "kernel_";
+
+    /** A GPU compiler's own variables, and the statics of functions. */
+    private static final Pattern GENERATED = Pattern.compile("^(__nv|__unnamed|__hip)|[$.]");
+
+    private final Map<String, KernelSymbol> foreign = new TreeMap<>();
+    private final Set<String> functions = new HashSet<>();
+    private final Map<String, KernelSymbol> ours = new TreeMap<>();
+    private final Map<String, GlobalSymbol> exported = new TreeMap<>();
+    private final Map<String, GlobalSymbol> local = new TreeMap<>();
+
+    /** A function of a shared object, of which only the name is known. */
+    void function(String symbol) {
+        functions.add(symbol);
+    }
+
+    /** A GPU's entry, with the parameters that its metadata gives. */
+    void entry(String symbol, EntryParameters parameters) {
+        functions.add(symbol);
+        foreign.put(symbol, parameters.kernel(symbol));
+    }
+
+    /** The content is asked for only if the variable is a signature. */
+    void variable(GlobalSymbol variable, boolean isExported, Supplier<Bytes> content) {
+        if (variable.name().startsWith(SIGNATURE)) {
+            String name = variable.name().substring(SIGNATURE.length());
+            ours.put(name, Signatures.read(name, ENTRY + name, content.get()));
+        } else if (variable.bytes() > 0
+                && !variable.name().contains(INTERNAL)
+                && !GENERATED.matcher(variable.name()).find()) {
+            (isExported ? exported : local).put(variable.name(), variable);
+        }
+    }
+
+    Image toImage(Target target, Bytes bytes) {
+        ours.values().forEach(this::checkEntry);
+        Map<String, KernelSymbol> kernels = new TreeMap<>(foreign);
+        kernels.keySet().removeIf(symbol -> symbol.startsWith(INTERNAL));
+        kernels.putAll(ours);
+        Map<String, GlobalSymbol> globals = new TreeMap<>(exported);
+        if (ours.isEmpty()) {
+            // nvcc exports no variable, and its driver finds them all the same.
+            globals.putAll(local);
+        }
+        Set<Image.Mark> marks = EnumSet.noneOf(Image.Mark.class);
+        for (Image.Mark mark : Image.Mark.values()) {
+            if (!ours.isEmpty() && bytes.contains(INTERNAL + mark.name().toLowerCase(Locale.ROOT))) {
+                marks.add(mark);
+            }
+        }
+        return new Image(target, bytes.toArray(), kernels, globals, marks);
+    }
+
+    /** A driver reads as many arguments as the entry has, whatever it is given. */
+    private void checkEntry(KernelSymbol kernel) {
+        if (!functions.contains(kernel.symbol())) {
+            throw new BadImageException("kernel " + kernel.name() + " has a signature but no code");
+        }
+        KernelSymbol entry = foreign.get(kernel.symbol());
+        if (entry != null && !sizes(entry.parameters()).equals(sizes(kernel.entryParameters()))) {
+            throw new BadImageException("the signature of kernel " + kernel.name() + " does not match its code");
+        }
+    }
+
+    private static List<Integer> sizes(List<Parameter> parameters) {
+        return parameters.stream()
+                .map(parameter ->
+                        parameter.pointer() ? Long.BYTES : parameter.type().byteSize())
+                .toList();
+    }
+}

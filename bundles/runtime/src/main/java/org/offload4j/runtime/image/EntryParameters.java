@@ -1,0 +1,53 @@
+package org.offload4j.runtime.image;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.offload4j.Parameter;
+import org.offload4j.ScalarType;
+
+/** The parameters of a GPU's entry, as far as its metadata tells. */
+final class EntryParameters {
+    private static final int MOST = 255;
+
+    private final List<Parameter> parameters = new ArrayList<>();
+    private Optional<String> obstacle = Optional.empty();
+
+    void pointer(boolean readOnly) {
+        add(ScalarType.OPAQUE, true, readOnly);
+    }
+
+    void scalar(ScalarType type) {
+        add(type, false, false);
+    }
+
+    void untyped(long bytes) {
+        Stream.of(ScalarType.BITS8, ScalarType.BITS16, ScalarType.BITS32, ScalarType.BITS64)
+                .filter(type -> type.byteSize() == bytes)
+                .findFirst()
+                .ifPresentOrElse(this::scalar, this::structure);
+    }
+
+    void structure() {
+        unsupported("a structure by value");
+    }
+
+    void unsupported(String what) {
+        int number = parameters.size() + 1;
+        obstacle = obstacle.or(() -> Optional.of("its parameter " + number + " is " + what));
+        scalar(ScalarType.OPAQUE);
+    }
+
+    private void add(ScalarType type, boolean pointer, boolean readOnly) {
+        if (parameters.size() == MOST) {
+            obstacle = Optional.of("it has more than " + MOST + " parameters");
+        } else {
+            parameters.add(new Parameter("p" + (parameters.size() + 1), type, pointer, readOnly));
+        }
+    }
+
+    KernelSymbol kernel(String name) {
+        return new KernelSymbol(name, name, true, List.copyOf(parameters), false, obstacle);
+    }
+}

@@ -1,0 +1,65 @@
+package org.offload4j.runtime.image;
+
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+
+/** The images in a file, whether it is one by itself or a container. */
+public record ImageFile(String name, List<Image> images) {
+    /** For a file, and for all that is unpacked from it. Far above real images, and within what one array can hold. */
+    public static final int LARGEST = 1 << 30;
+
+    /** Reads a file, or throws with {@link ErrorCode#INVALID_IMAGE}. */
+    public static ImageFile parse(String name, byte[] bytes) {
+        try {
+            return new ImageFile(name, new Unpacker(bytes).images());
+        } catch (BadImageException e) {
+            throw new OffloadException(
+                    ErrorCode.INVALID_IMAGE,
+                    name + " is not a usable image: " + oneLine(String.valueOf(e.getMessage())));
+        }
+    }
+
+    /** Of equally good images, the first is taken. Throws with {@link ErrorCode#INVALID_IMAGE} if none fits. */
+    public Image bestFor(String device, String architecture, Set<String> cpuFeatures) {
+        ToIntFunction<Image> fit = image -> image.target().fit(architecture, cpuFeatures);
+        return images.stream()
+                .filter(image -> fit.applyAsInt(image) != Target.UNFIT)
+                .reduce((best, next) -> fit.applyAsInt(next) > fit.applyAsInt(best) ? next : best)
+                .orElseThrow(() -> new OffloadException(
+                        ErrorCode.INVALID_IMAGE,
+                        "%s was built for %s, but %s needs %s"
+                                .formatted(
+                                        name,
+                                        oneLine(images.stream()
+                                                .map(image -> describe(image.target(), architecture, cpuFeatures))
+                                                .distinct()
+                                                .collect(Collectors.joining(", "))),
+                                        device,
+                                        architecture
+                                                + (images.stream()
+                                                                .anyMatch(image -> image.target()
+                                                                        .name()
+                                                                        .equals(architecture))
+                                                        ? " without those features"
+                                                        : ""))));
+    }
+
+    private static String describe(Target target, String architecture, Set<String> cpuFeatures) {
+        if (target instanceof Target.Cpu cpu && cpu.name().equals(architecture)) {
+            return cpu.features().stream()
+                    .filter(feature -> !cpuFeatures.contains(feature))
+                    .collect(Collectors.joining(" ", cpu.name() + " with ", ""));
+        }
+        return target.name();
+    }
+
+    /** A message may quote a damaged file. */
+    private static String oneLine(String message) {
+        String plain = message.replaceAll("\\p{Cntrl}|\\R", "?");
+        return plain.length() > 1000 ? plain.substring(0, 1000) + "..." : plain;
+    }
+}

@@ -1,0 +1,43 @@
+package org.offload4j.runtime.image;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Reads a shared object for the host or a Vector Engine. */
+final class SharedObjects {
+    private static final String CPU_FEATURES = Declarations.INTERNAL + "cpu_features";
+
+    private SharedObjects() {}
+
+    static Image read(ElfFile elf) {
+        Declarations declared = new Declarations();
+        List<String> features = List.of();
+        for (ElfFile.Symbol symbol : elf.exports()) {
+            if (symbol.isFunction()) {
+                declared.function(symbol.name());
+            } else if (symbol.name().equals(CPU_FEATURES)) {
+                features = Stream.of(elf.content(symbol).string(0).split(" ", -1))
+                        .filter(name -> !name.isEmpty())
+                        .toList();
+            } else {
+                declareVariable(elf, symbol, declared);
+            }
+        }
+        String architecture = switch (elf.machine()) {
+            case 62 -> "x86_64";
+            case 183 -> "aarch64";
+            case 251 -> "ve";
+            default -> "ELF machine " + elf.machine();
+        };
+        return declared.toImage(new Target.Cpu(architecture, features), elf.bytes());
+    }
+
+    static void declareVariable(ElfFile elf, ElfFile.Symbol symbol, Declarations declared) {
+        if (symbol.isVariable()) {
+            declared.variable(
+                    new GlobalSymbol(symbol.name(), symbol.size(), elf.isReadOnly(symbol)),
+                    true,
+                    () -> elf.content(symbol));
+        }
+    }
+}

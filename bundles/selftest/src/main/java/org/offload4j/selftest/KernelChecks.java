@@ -1,0 +1,106 @@
+package org.offload4j.selftest;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.offload4j.DeviceBuffer;
+import org.offload4j.DeviceQueue;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+
+/** What offload.h gives every kernel. */
+final class KernelChecks {
+    static final List<Check> ALL = List.of(
+            Check.of("kernel.partial-sums", KernelChecks::partialSums),
+            Check.of("kernel.atomics", KernelChecks::atomics),
+            Check.of("kernel.maths", KernelChecks::maths),
+            Check.of("kernel.assertion", KernelChecks::assertion));
+
+    private static final int COUNT = 10_000;
+
+    private KernelChecks() {}
+
+    private static void partialSums(Fixture fixture) {
+        DeviceQueue queue = fixture.newQueue();
+        int[] values = IntStream.range(0, COUNT).toArray();
+        DeviceBuffer<int[]> x = queue.upload(values);
+        for (String kernel : List.of("sum_in_loop", "sum_in_grid")) {
+            for (Grid grid : List.of(Grid.of(1), Grid.of(96, 5), Grid.of(2L * COUNT))) {
+                DeviceBuffer<int[]> total = queue.upload(new int[1]);
+                queue.launch(fixture.kernel(kernel), grid, COUNT, x, total);
+                Expect.equal(
+                        kernel + " on " + grid.size() + " work-items",
+                        IntStream.of(values).sum(),
+                        queue.download(total)[0]);
+            }
+        }
+    }
+
+    private static void atomics(Fixture fixture) {
+        DeviceQueue queue = fixture.newQueue();
+        DeviceBuffer<int[]> ints = queue.upload(new int[] {0, 0, 0, 0, -1, 0, 0, 0});
+        DeviceBuffer<long[]> longs = queue.upload(new long[3]);
+        DeviceBuffer<float[]> single = queue.upload(new float[1]);
+        DeviceBuffer<double[]> twice = queue.upload(new double[1]);
+        queue.launch(fixture.kernel("atomics"), Grid.of(COUNT), COUNT, ints, longs, single, twice);
+        int[] found = queue.download(ints);
+        int stayed = found[7];
+        int xor = IntStream.range(0, COUNT).map(i -> i * i).reduce(0, (a, b) -> a ^ b);
+        Expect.same(
+                "the atomics on int",
+                new int[] {
+                    3 * COUNT, 1 - COUNT, COUNT - 1, 0xfffff, ~0xfffff, xor, COUNT * (COUNT - 1) / 2 - stayed, stayed
+                },
+                found);
+        long swapped = LongStream.iterate(0, i -> i < COUNT, i -> i + 64).sum();
+        Expect.same(
+                "the atomics on long",
+                new long[] {(long) COUNT << 33, (COUNT - 1L) << 33, swapped},
+                queue.download(longs));
+        Expect.same("the atomic sum of floats", new float[] {COUNT}, queue.download(single));
+        Expect.same("the atomic sum of doubles", new double[] {COUNT / 2.0}, queue.download(twice));
+    }
+
+    private static void maths(Fixture fixture) {
+        DeviceQueue queue = fixture.newQueue();
+        List<String> names = List.of("sqrt", "floor", "exp", "log", "sin", "cos", "tanh", "atan2", "pow");
+        DeviceBuffer<double[]> out = fixture.device().allocate(double[].class, 2L * names.size());
+        for (double x : new double[] {0.125, 2.75, 40.5}) {
+            double[] expected = {
+                Math.sqrt(x),
+                Math.floor(x),
+                Math.exp(x),
+                Math.log(x),
+                Math.sin(x),
+                Math.cos(x),
+                Math.tanh(x),
+                Math.atan2(x, -2),
+                Math.pow(x, 2.5)
+            };
+            queue.launch(fixture.kernel("maths"), Grid.of(1), x, out);
+            double[] found = queue.download(out);
+            for (int i = 0; i < found.length; i++) {
+                boolean single = i >= names.size();
+                double wanted = expected[i % names.size()];
+                Expect.that(
+                        Math.abs(found[i] - wanted) <= Math.abs(wanted) * (single ? 1e-5 : 1e-13),
+                        "%s%s of %s is %s, not %s"
+                                .formatted(names.get(i % names.size()), single ? "f" : "", x, found[i], wanted));
+            }
+        }
+    }
+
+    private static void assertion(Fixture fixture) {
+        DeviceQueue queue = fixture.newQueue();
+        Kernel kernel = fixture.load(Images.Source.FAULTS).kernel("count_positive");
+        DeviceBuffer<int[]> x = fixture.device().allocate(int[].class, COUNT);
+        DeviceBuffer<int[]> count = queue.upload(new int[1]);
+        queue.fill(x, 0);
+        queue.launch(kernel, Grid.of(COUNT), COUNT, x, count);
+        Expect.faults(queue::finish, "count_positive", "x[i] > 0", "faults.c:6");
+        queue.fill(x, 1);
+        queue.fill(count, 0);
+        queue.launch(kernel, Grid.of(COUNT), COUNT, x, count);
+        Expect.equal("the count after a fault", COUNT, queue.download(count)[0]);
+    }
+}

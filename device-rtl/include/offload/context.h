@@ -1,0 +1,50 @@
+/* What the runtime gives each launch, as three arguments after the kernel's own. */
+#ifndef OFFLOAD_CONTEXT_H
+#define OFFLOAD_CONTEXT_H
+
+#define OFFLOAD__INLINE static inline __attribute__((always_inline, unused))
+#define OFFLOAD__RARE static __attribute__((noinline, cold, unused))
+#define OFFLOAD__UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+enum {
+    OFFLOAD__ASSERTION_FAILED = 1,
+    OFFLOAD__HEAP_EXHAUSTED,
+    OFFLOAD__BAD_FREE,
+    OFFLOAD__FRAME_TOO_LARGE,
+    OFFLOAD__NO_FIBERS,
+};
+
+/* A queue's latest fault. The runtime's class FaultRecord reads this layout. */
+struct offload__fault {
+    uint64_t launch;
+    uint64_t kind;
+    uint64_t number;
+    char file[232];
+    char text[256];
+};
+
+/* The addresses are integers, because a compiler will not drop an unread variable that holds a pointer. */
+struct offload__context {
+    /* Of the fault record, or zero unless the image has one of the marks below. */
+    uint64_t fault;
+    uint64_t heap;
+    /* Different for every launch. The lowest bit turns assertions on. */
+    uint64_t launch;
+};
+
+#define OFFLOAD__CONTEXT_PARAMETERS \
+    __global void *offload__fault_record, __global void *offload__heap_control, uint64_t offload__launch_id
+
+/*
+ * Leaves a word in the image only if the code around it is used. The runtime looks for offload__uses_heap,
+ * offload__may_assert and offload__may_fault, so that a program pays for neither a heap nor fault checks that it does
+ * not need. The word is both the variable's name and its value, since PTX shows only the first and a stripped ELF file
+ * only the second.
+ */
+#define OFFLOAD__MARK(word)                        \
+    do {                                           \
+        static const volatile char word[] = #word; \
+        (void)word[0];                             \
+    } while (0)
+
+#endif

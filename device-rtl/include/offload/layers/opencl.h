@@ -1,0 +1,57 @@
+/* The layer for OpenCL C, which has no heap and no exported globals. It needs a compiler that is built on clang. */
+#ifndef OFFLOAD_LAYERS_OPENCL_H
+#define OFFLOAD_LAYERS_OPENCL_H
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+typedef char int8_t;
+typedef uchar uint8_t;
+typedef short int16_t;
+typedef ushort uint16_t;
+typedef int int32_t;
+typedef uint uint32_t;
+typedef long int64_t;
+typedef ulong uint64_t;
+
+#include "../context.h"
+
+#define OFFLOAD_SHARED __local
+
+/* Outside a kernel's body these stand for the parameters of the same names. */
+enum { offload__fault_record = 0, offload__launch_id = 0 };
+
+#define offload_dynamic_shared() ((__local void *)offload__dynamic_shared)
+
+OFFLOAD__INLINE long offload_thread_id(int dimension) { return get_local_id(dimension); }
+OFFLOAD__INLINE long offload_block_id(int dimension) { return get_group_id(dimension); }
+OFFLOAD__INLINE long offload_block_size(int dimension) { return get_local_size(dimension); }
+OFFLOAD__INLINE long offload_grid_size(int dimension) { return get_global_size(dimension); }
+
+#define offload_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+// clang-format off
+/* Replaces the types that OpenCL forbids for a kernel's parameter. Pasting finds a declaration's first word. */
+#define OFFLOAD__ALLOWED(index, alias, declaration) OFFLOAD__SECOND(OFFLOAD__FOR_##declaration, declaration, ),
+#define OFFLOAD__FOR_bool , uchar
+#define OFFLOAD__FOR_size_t , ulong
+#define OFFLOAD__FOR_ptrdiff_t , long
+
+/*
+ * The body is the kernel itself, because only a kernel can declare shared variables. The host cannot read a variable
+ * of an OpenCL program, so a second kernel copies the signature out.
+ */
+#define OFFLOAD__DEFINE(kind, name, ...)                                                              \
+    __constant OFFLOAD__SIGNATURE(kind, offload__record_##name, __VA_ARGS__);                         \
+    __kernel void offload__signature_##name(__global char *out, int room) {                           \
+        for (int i = 0; i < room && i < (int)sizeof offload__record_##name; i++)                      \
+            out[i] = ((__constant const char *)&offload__record_##name)[i];                           \
+    }                                                                                                 \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunused-parameter\"")       \
+    __kernel void offload__kernel_##name(OFFLOAD__EACH(OFFLOAD__ALLOWED, OFFLOAD__NOTHING, __VA_ARGS__) \
+                                         OFFLOAD__CONTEXT_PARAMETERS, __local long *offload__dynamic_shared) \
+    _Pragma("clang diagnostic pop")
+// clang-format on
+
+#endif

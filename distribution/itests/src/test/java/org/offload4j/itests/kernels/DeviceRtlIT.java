@@ -1,0 +1,116 @@
+package org.offload4j.itests.kernels;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.offload4j.itests.support.Checkout;
+import org.offload4j.itests.support.Command;
+
+/** The C of device-rtl, built with the compilers themselves and their warnings on. */
+class DeviceRtlIT {
+    private static final String STRICT = " -Wall -Wextra -Werror";
+    private static final String FREESTANDING = "clang-22 -O2 -ffreestanding -fvisibility=hidden" + STRICT;
+    private static final String INCLUDE = "-I" + Checkout.file("device-rtl/include");
+
+    @TempDir
+    Path folder;
+
+    static List<Path> sources() throws IOException {
+        try (Stream<Path> examples = Files.list(Checkout.example(""));
+                Stream<Path> suite =
+                        Files.list(Checkout.file("bundles/selftest/src/main/resources/org/offload4j/selftest"))) {
+            return Stream.concat(examples, suite)
+                    .filter(file -> file.toString().endsWith(".c"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("sources")
+    void compilesForEveryTarget(Path source) throws IOException {
+        Command.assumeInstalled("ld.lld-22");
+        Command.succeed(folder, "cc -O2 -fPIC -shared -o host.so" + STRICT, INCLUDE, source);
+        Command.succeed(
+                folder,
+                FREESTANDING + " --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -nostdlib -Wl,-z,defs -o amd.so",
+                INCLUDE,
+                source);
+        Command.succeed(folder, FREESTANDING + " --target=ve-unknown-linux-gnu -fPIC -c -o ve.o", INCLUDE, source);
+        Command.succeed(
+                folder,
+                FREESTANDING + " --target=nvptx64-nvidia-cuda -march=sm_80 -nogpulib --cuda-feature=+ptx78 -S -o k.ptx",
+                INCLUDE,
+                source);
+        if (Command.hasCudaToolkit()) {
+            Command.succeed(folder, "ptxas -arch=sm_90 k.ptx -o k.cubin");
+        }
+        String text = Files.readString(source);
+        if (!text.contains("malloc") && !text.contains("OFFLOAD_GLOBAL")) {
+            Command.succeed(
+                    folder,
+                    "clang-22 -x cl -cl-std=CL1.2 --target=spir64 -emit-llvm -c -o cl.bc" + STRICT,
+                    INCLUDE,
+                    source);
+        }
+    }
+
+    @Test
+    void onNvidiaPlainMallocIsTheVendorsUnlessAskedOtherwise() throws IOException {
+        Command.assumeInstalled("clang-22");
+        Files.writeString(
+                folder.resolve("k.c"),
+                "#include <offload.h>\nOFFLOAD_KERNEL(k, void **p) { *p = malloc(8); printf(\"%d\", 1); }");
+        String compile =
+                FREESTANDING + " --target=nvptx64-nvidia-cuda -march=sm_80 -nogpulib --cuda-feature=+ptx78 -S k.c -o -";
+        assertThat(Command.succeed(folder, compile, INCLUDE))
+                .containsPattern("\\.extern \\.func.* malloc")
+                .contains("vprintf")
+                .doesNotContain("offload__uses_heap", ".shared");
+        assertThat(Command.succeed(folder, compile, INCLUDE, "-DOFFLOAD_OWN_MALLOC"))
+                .contains("offload__uses_heap", "exit;")
+                .doesNotContain(" malloc", "trap;");
+    }
+
+    /** The sanitizers cannot cope with the address randomisation of recent kernels. */
+    @ParameterizedTest
+    @ValueSource(strings = {"address,undefined", "thread"})
+    void bothAllocatorsPassUnderASanitizer(String sanitizer) {
+        build("cc -O1 -g -pthread -fno-sanitize-recover=all -fsanitize=" + sanitizer, "heap_test.c");
+        Command.succeed(folder, "setarch -R ./test");
+    }
+
+    @Test
+    void theGpusMathsAgreesWithTheCLibrary() {
+        build("cc -O2", "maths_test.c");
+        Command.succeed(folder, "./test");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "cc -O0",
+                "cc -O3 -march=native -D_FORTIFY_SOURCE=2",
+                "clang-22 -O3 -march=native",
+                "aarch64-linux-gnu-gcc -O3 -static"
+            })
+    void fibersKeepTheirStateAndCanBeStopped(String compiler) {
+        Command.assumeInstalled(compiler.substring(0, compiler.indexOf(' ')));
+        build(compiler, "fiber_test.c");
+        Command.succeed(folder, compiler.startsWith("aarch64") ? "qemu-aarch64 ./test" : "./test");
+    }
+
+    private void build(String compiler, String test) {
+        Command.succeed(
+                folder, compiler + STRICT + " -o test", INCLUDE, Checkout.file("device-rtl/test/" + test), "-lm");
+    }
+}
