@@ -21,6 +21,7 @@
     <module>api-bundle</module>
     <module>bundles/runtime</module>
     <module>bundles/host</module>
+    <module>cuda-bundle</module>
     <module>bundles/shell</module>
     <module>bundles/selftest</module>
     <module>distribution/examples</module>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>org.offload4j</groupId>
         <artifactId>offload4j-host</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.offload4j</groupId>
+        <artifactId>offload4j-cuda</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -308,6 +314,8 @@
             <argLine>${test.jvm.flags}</argLine>
             <environmentVariables>
               <OFFLOAD_CACHE>${project.build.directory}/kernel-cache</OFFLOAD_CACHE>
+              <!-- No test depends on the machine's own accelerators. Those of a backend name a library. -->
+              <OFFLOAD_CUDA_LIBRARY>absent</OFFLOAD_CUDA_LIBRARY>
             </environmentVariables>
             <systemPropertyVariables>
               <offload4j.root>${offload4j.root}</offload4j.root>
@@ -320,6 +328,31 @@
                 <goal>integration-test</goal>
                 <goal>verify</goal>
               </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <!-- For a bundle that carries kernels, in the folder that its property offload4j.kernels names. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
+          <executions>
+            <execution>
+              <id>prebuild-kernels</id>
+              <phase>process-classes</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <executable>${java.home}/bin/java</executable>
+                <classpathScope>compile</classpathScope>
+                <arguments>
+                  <argument>-cp</argument>
+                  <classpath/>
+                  <argument>org.offload4j.runtime.compile.Prebuild</argument>
+                  <argument>${project.build.outputDirectory}/${offload4j.kernels}</argument>
+                </arguments>
+              </configuration>
             </execution>
           </executions>
         </plugin>

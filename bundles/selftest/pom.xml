@@ -12,7 +12,17 @@
   <artifactId>offload4j-selftest</artifactId>
   <name>Offload4j conformance suite</name>
 
+  <properties>
+    <offload4j.kernels>org/offload4j/selftest</offload4j.kernels>
+  </properties>
+
   <dependencies>
+    <!-- Only for building the kernels. -->
+    <dependency>
+      <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-runtime</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.offload4j</groupId>
       <artifactId>offload4j-api</artifactId>
@@ -32,6 +42,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <groupId>biz.aQute.bnd</groupId>
         <artifactId>bnd-maven-plugin</artifactId>

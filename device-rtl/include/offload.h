@@ -60,14 +60,27 @@ OFFLOAD__INLINE long offload__for_step(void) {
 }
 #endif
 
-/* A loop hides this with a long. An inner loop would share out its indices again, and so miss most of them. */
-enum { offload__in_loop };
-#define OFFLOAD__UNNESTED(n)                                                             \
-    ({                                                                                   \
-        _Static_assert(sizeof(offload__in_loop) != sizeof(long),                         \
-                       "OFFLOAD_FOR cannot be nested; make the inner loop a plain for"); \
-        (n);                                                                             \
+/* Where they apply, variables of 8 bytes hide these two. */
+enum { offload__in_loop, offload__in_loop_kernel };
+#define OFFLOAD__UNLESS(hidden, message, value)       \
+    ({                                                \
+        _Static_assert(sizeof(hidden) != 8, message); \
+        value;                                        \
     })
+
+/* An inner loop would share out its indices again, and so miss most of them. */
+#define OFFLOAD__UNNESTED(n) \
+    OFFLOAD__UNLESS(offload__in_loop, "OFFLOAD_FOR cannot be nested; make the inner loop a plain for", (n))
+
+#define OFFLOAD__ID(value)                   \
+    OFFLOAD__UNLESS(offload__in_loop_kernel, \
+                    "an OFFLOAD_KERNEL has no ids; use OFFLOAD_FOR, or an OFFLOAD_GRID_KERNEL", value)
+#define offload_thread_id(dimension) OFFLOAD__ID(offload_thread_id(dimension))
+#define offload_block_id(dimension) OFFLOAD__ID(offload_block_id(dimension))
+#define offload_global_id(dimension) OFFLOAD__ID(offload_global_id(dimension))
+#define offload_block_size(dimension) OFFLOAD__ID(offload_block_size(dimension))
+#define offload_block_count(dimension) OFFLOAD__ID(offload_block_count(dimension))
+#define offload_grid_size(dimension) OFFLOAD__ID(offload_grid_size(dimension))
 
 /* Runs a body once for each i from 0 to n - 1, over all the kernel's work-items and in no given order. */
 #define OFFLOAD_FOR(i, n)                                                                    \

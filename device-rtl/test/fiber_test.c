@@ -29,7 +29,7 @@ static void launch(long leavers, long failing, char *stack) {
     static uint64_t id;
     struct offload__frame *frame = (malloc)(sizeof *frame + 6 * sizeof(uint64_t));
     frame->launch = (struct offload__launch){{32 * BLOCKS, 32, 1}, {32, 32, 1}, 0, 1};
-    memcpy(frame->arguments, (uint64_t[]){leavers, failing, (uintptr_t)out, (uintptr_t)&fault, 0, id += 2},
+    memcpy(frame->arguments, (uint64_t[]){leavers, failing, (uintptr_t)out, (uintptr_t)&fault, 0, id += 1 << 24},
            6 * sizeof(uint64_t));
     memset(out, 0, sizeof out);
     offload__kernel_shift(frame, 0, 1, stack);

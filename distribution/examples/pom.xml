@@ -12,7 +12,17 @@
   <artifactId>offload4j-examples</artifactId>
   <name>Offload4j examples</name>
 
+  <properties>
+    <offload4j.kernels>kernels</offload4j.kernels>
+  </properties>
+
   <dependencies>
+    <!-- Only for building the kernels. -->
+    <dependency>
+      <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-runtime</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.offload4j</groupId>
       <artifactId>offload4j-api</artifactId>
@@ -26,7 +36,21 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>kernels</directory>
+        <targetPath>kernels</targetPath>
+        <includes>
+          <include>mandelbrot.c</include>
+          <include>outline.c</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <groupId>biz.aQute.bnd</groupId>
         <artifactId>bnd-maven-plugin</artifactId>

@@ -38,6 +38,11 @@
     </dependency>
     <dependency>
       <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-cuda</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.offload4j</groupId>
       <artifactId>offload4j-shell</artifactId>
       <scope>provided</scope>
     </dependency>

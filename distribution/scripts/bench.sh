@@ -8,6 +8,7 @@ need_packages \
     ocl-icd-opencl-dev 'test -e /usr/include/CL/cl.h' 'the comparison with PoCL' \
     pocl-opencl-icd 'test -e /etc/OpenCL/vendors/pocl.icd' 'the comparison with PoCL'
 build_if_stale benchmarks
+"$root/distribution/stand-ins/build.sh" >&2
 benchmarks=$root/distribution/benchmarks
 # A cache of its own, since one benchmark fills it.
 export OFFLOAD_CACHE=$benchmarks/target/kernel-cache

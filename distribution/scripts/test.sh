@@ -9,9 +9,13 @@ need_packages \
     libc6-dev-arm64-cross 'test -e /usr/aarch64-linux-gnu/lib/libc.a' 'the test of fibers on AArch64' \
     gcc-aarch64-linux-gnu 'command -v aarch64-linux-gnu-gcc' 'the test of fibers on AArch64' \
     qemu-user 'command -v qemu-aarch64' 'the test of fibers on AArch64' \
+    liboffload-22-dev 'test -e /usr/lib/llvm-22/lib/libLLVMOffload.so' 'the tests of LLVM over the stand-in drivers' \
     tmux 'command -v tmux' 'the tests of the shell in a terminal'
 command -v "${CC:-cc}" >/dev/null || fail "the tests need a C compiler; install the packages gcc and libc6-dev"
 
+need_conda cuda-13 "the checks against NVIDIA's header, link stub and CUDA 13 driver" \
+    cuda-compat=13.2 cuda-cudart-dev_linux-64=13.2 cuda-driver-dev_linux-64=13.2
+need_conda cuda-12 "the check against NVIDIA's CUDA 12 driver" cuda-compat=12.9
 command -v nvcc >/dev/null || say "nvcc is not installed, so the checks against NVIDIA's own tools are left out"
 
 mapfile -d '' c_files < <(find "$root" \( -name target -o -name '.?*' \) ! -path "$root" -prune -o -name '*.[ch]' -print0)

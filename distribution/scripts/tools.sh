@@ -91,3 +91,20 @@ need_packages() {
     done
     [ "$skipped" = 0 ] || [ "${CI:-}" != true ] || fail "with CI=true, a skip is a failure"
 }
+
+# Takes a name, what is skipped without it, and conda-forge packages, which it installs in .build/NAME.
+need_conda() {
+    local folder=$root/.build/$1 use=$2
+    shift 2
+    if [ ! -e "$folder/installed" ] && command -v micromamba >/dev/null; then
+        say "installing from conda-forge, each under its own licence: $*"
+        rm -rf "$folder"
+        if micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$@" >&2 </dev/null; then
+            touch "$folder/installed"
+        fi
+    fi
+    if [ ! -e "$folder/installed" ]; then
+        say "micromamba is missing or could not install $*, so this is skipped: $use"
+        [ "${CI:-}" != true ] || fail "with CI=true, a skip is a failure"
+    fi
+}

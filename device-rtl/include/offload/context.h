@@ -17,9 +17,11 @@ enum {
 /* A queue's latest fault. The runtime's class FaultRecord reads this layout. */
 struct offload__fault {
     uint64_t launch;
+    /* The latest launch that did not run because of it. */
+    uint64_t skipped;
     uint64_t kind;
     uint64_t number;
-    char file[232];
+    char file[224];
     char text[256];
 };
 
@@ -28,9 +30,26 @@ struct offload__context {
     /* Of the fault record, or zero unless the image has one of the marks below. */
     uint64_t fault;
     uint64_t heap;
-    /* Different for every launch. The lowest bit turns assertions on. */
+    /* An epoch, and then 24 bits that tell its launches apart. The lowest of those turns assertions on. */
     uint64_t launch;
 };
+
+#ifndef __OPENCL_C_VERSION__
+/*
+ * A launch after a fault would use pointers that were never written. A queue's epoch ends when its user hears of a
+ * fault, so this holds for the launches that were made in ignorance of it, and for all of their work-items alike.
+ */
+OFFLOAD__INLINE bool offload__is_skipped(struct offload__fault *fault, uint64_t launch) {
+    if (!OFFLOAD__UNLIKELY(fault)) return false;
+    uint64_t faulted = *(volatile uint64_t *)&fault->launch;
+    if (faulted == launch || (faulted ^ launch) >> 24) return false;
+    *(volatile uint64_t *)&fault->skipped = launch;
+    return true;
+}
+#endif
+
+#define OFFLOAD__LAST_LOOP offload__in_loop_kernel
+#define OFFLOAD__LAST_GRID offload__in_grid_kernel
 
 #define OFFLOAD__CONTEXT_PARAMETERS \
     __global void *offload__fault_record, __global void *offload__heap_control, uint64_t offload__launch_id

@@ -83,16 +83,13 @@
 #define OFFLOAD__COMMA() ,
 #define OFFLOAD__NOTHING()
 
-/* Turns the list (void) into an empty one, and back. Pasting leaves nothing of a lone void, and something of all else. */
+/* Turns the list (void) into an empty one. Pasting leaves nothing of a lone void, and something of all else. */
 #define OFFLOAD__DROP_VOID(...) OFFLOAD__DROP_VOID_FIRST(__VA_ARGS__)
 #define OFFLOAD__DROP_VOID_FIRST(...) OFFLOAD__IF_ANY((__VA_ARGS__), OFFLOAD__LONE_##__VA_ARGS__)
 #define OFFLOAD__IF_ANY(list, ...) __VA_OPT__(OFFLOAD__RESCAN list)
 #define OFFLOAD__LONE_
 #define OFFLOAD__LONE_void
-#define OFFLOAD__OR_VOID(...) OFFLOAD__FIRST_OR_ALL(__VA_OPT__(ALL), __VA_ARGS__)
-#define OFFLOAD__FIRST_OR_ALL(choice, ...) OFFLOAD__PICK_##choice(__VA_ARGS__)
-#define OFFLOAD__PICK_(...) void
-#define OFFLOAD__PICK_ALL(...) __VA_ARGS__
+
 // clang-format on
 
 #endif

@@ -12,16 +12,30 @@
 
 #include "../context.h"
 
+#ifdef __NVPTX__
 #define OFFLOAD__EXPORT __attribute__((visibility("default"), used))
+#else
+/* With default visibility, a variable named time or step would be the C library's function of that name. */
+#define OFFLOAD__EXPORT __attribute__((visibility("protected"), used))
+#endif
 #define OFFLOAD_GLOBAL OFFLOAD__EXPORT
+
+/* The runtime defines this name, which holds the source's hash and so tells which images are builds of one file. */
+#ifdef OFFLOAD__SOURCE
+OFFLOAD__EXPORT const char OFFLOAD__SOURCE = 1;
+#endif
 
 // clang-format off
 /* The prototype comes first, so that a mistake in the parameters is reported plainly. */
-#define OFFLOAD__DEFINE(kind, name, ...)                                        \
-    OFFLOAD__INLINE void offload__body_##name(OFFLOAD__OR_VOID(__VA_ARGS__));   \
+#define OFFLOAD__DEFINE(kind, name, ...)                                              \
+    OFFLOAD__BODY(kind, name, __VA_ARGS__);                                           \
     OFFLOAD__EXPORT OFFLOAD__SIGNATURE(kind, offload__signature_##name, __VA_ARGS__); \
-    OFFLOAD__ENTRY(kind, name, __VA_ARGS__)                                     \
-    OFFLOAD__INLINE void offload__body_##name(OFFLOAD__OR_VOID(__VA_ARGS__))
+    OFFLOAD__ENTRY(kind, name, __VA_ARGS__)                                           \
+    OFFLOAD__BODY(kind, name, __VA_ARGS__)
+
+/* The last parameter is there for its name alone, which tells the body what kind of kernel it is in. */
+#define OFFLOAD__BODY(kind, name, ...) \
+    OFFLOAD__INLINE void offload__body_##name(__VA_ARGS__ __VA_OPT__(,) __attribute__((unused)) long OFFLOAD__LAST_##kind)
 
 /*
  * A macro cannot get the name out of a declaration, so an entry declares the same types under names of its own. Every
@@ -31,7 +45,7 @@
 #define OFFLOAD__TYPE_OF(declaration) \
     __typeof__(_Generic((void (*)(declaration))0, OFFLOAD__TYPES(OFFLOAD__ZERO_OF, ) default: (void *)0))
 #define OFFLOAD__PARAMETER(index, alias, declaration) OFFLOAD__TYPE_OF(declaration) alias,
-#define OFFLOAD__ALIAS(index, alias, declaration) alias
+#define OFFLOAD__ALIAS(index, alias, declaration) alias,
 // clang-format on
 
 #endif

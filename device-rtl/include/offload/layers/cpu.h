@@ -157,7 +157,8 @@ typedef void offload__runner(const struct offload__launch *launch, long first, l
 static __attribute__((unused)) void offload__enter(offload__runner *run, const struct offload__launch *launch,
                                                    long first, long last, const uint64_t *arguments, int count) {
     struct offload__context context = {arguments[count], arguments[count + 1], arguments[count + 2]};
-    const struct offload__fault *fault = (const struct offload__fault *)context.fault;
+    struct offload__fault *fault = (struct offload__fault *)context.fault;
+    if (offload__is_skipped(fault, context.launch)) return;
     if (fault && __atomic_load_n(&fault->launch, __ATOMIC_RELAXED) == context.launch) return;
     _Alignas(64) char shared[launch->shared_bytes + 1];
     jmp_buf stop;
@@ -179,13 +180,13 @@ static __attribute__((unused)) void offload__enter(offload__runner *run, const s
 // clang-format off
 /* An argument travels in the low bytes of 64 bits. */
 #define OFFLOAD__SLOT(declaration) union { uint64_t raw; OFFLOAD__TYPE_OF(declaration) value; }
-#define OFFLOAD__ARGUMENT(index, alias, declaration) ((OFFLOAD__SLOT(declaration)){offload__arguments[index]}).value
+#define OFFLOAD__ARGUMENT(index, alias, declaration) ((OFFLOAD__SLOT(declaration)){offload__arguments[index]}).value,
 
 /* The local copy of the arguments tells the compiler that the kernel's stores cannot change them. */
 #define OFFLOAD__RUNNER(kind, name, ...)                                                                \
     OFFLOAD__INLINE void offload__item_##name(const uint64_t *offload__arguments) {                     \
         (void)offload__arguments;                                                                       \
-        offload__body_##name(OFFLOAD__EACH(OFFLOAD__ARGUMENT, OFFLOAD__COMMA, __VA_ARGS__));            \
+        offload__body_##name(OFFLOAD__EACH(OFFLOAD__ARGUMENT, OFFLOAD__NOTHING, __VA_ARGS__) 0);            \
     }                                                                                                   \
     static __attribute__((noinline)) void offload__runner_##name(                                       \
             const struct offload__launch *launch, long first, long last, const uint64_t *given) {       \

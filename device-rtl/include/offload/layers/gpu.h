@@ -23,10 +23,11 @@ OFFLOAD_SHARED __attribute__((unused)) struct offload__context offload__current;
 #define OFFLOAD__ENTRY(kind, name, ...)                                                                   \
     OFFLOAD__EXPORT OFFLOAD__CONVENTION void offload__kernel_##name(                                      \
             OFFLOAD__EACH(OFFLOAD__PARAMETER, OFFLOAD__NOTHING, __VA_ARGS__) OFFLOAD__CONTEXT_PARAMETERS) { \
+        if (offload__is_skipped(offload__fault_record, offload__launch_id)) return;                       \
         offload__current.fault = (uintptr_t)offload__fault_record;                                                   \
         offload__current.heap = (uintptr_t)offload__heap_control;                                                    \
         offload__current.launch = offload__launch_id;                                                     \
-        offload__body_##name(OFFLOAD__EACH(OFFLOAD__ALIAS, OFFLOAD__COMMA, __VA_ARGS__));                 \
+        offload__body_##name(OFFLOAD__EACH(OFFLOAD__ALIAS, OFFLOAD__NOTHING, __VA_ARGS__) 0);                 \
     }
 // clang-format on
 

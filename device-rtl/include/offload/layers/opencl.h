@@ -22,7 +22,7 @@ typedef ulong uint64_t;
 /* Outside a kernel's body these stand for the parameters of the same names. */
 enum { offload__fault_record = 0, offload__launch_id = 0 };
 
-#define offload_dynamic_shared() ((__local void *)offload__dynamic_shared)
+#define offload_dynamic_shared() ((__local void *)OFFLOAD__LAST_GRID)
 
 OFFLOAD__INLINE long offload_thread_id(int dimension) { return get_local_id(dimension); }
 OFFLOAD__INLINE long offload_block_id(int dimension) { return get_group_id(dimension); }
@@ -50,7 +50,7 @@ OFFLOAD__INLINE long offload_grid_size(int dimension) { return get_global_size(d
     }                                                                                                 \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunused-parameter\"")       \
     __kernel void offload__kernel_##name(OFFLOAD__EACH(OFFLOAD__ALLOWED, OFFLOAD__NOTHING, __VA_ARGS__) \
-                                         OFFLOAD__CONTEXT_PARAMETERS, __local long *offload__dynamic_shared) \
+                                         OFFLOAD__CONTEXT_PARAMETERS, __local long *OFFLOAD__LAST_##kind) \
     _Pragma("clang diagnostic pop")
 // clang-format on
 

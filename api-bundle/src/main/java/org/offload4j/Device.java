@@ -71,6 +71,9 @@ public interface Device {
      */
     Program load(Path image);
 
+    /** Loads a file's content, as {@link #load(Path)} does. The name is for messages, and the array is copied. */
+    Program load(String name, byte[] image);
+
     /** Gives the device's cached memory back to the driver, and returns how many bytes that was. */
     long trim();
 

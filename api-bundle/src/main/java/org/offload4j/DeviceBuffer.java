@@ -44,6 +44,12 @@ public interface DeviceBuffer<A> extends AutoCloseable {
     MemorySegment segment();
 
     /**
+     * The address on the device, for a native library. The runtime does not know what that library does with it, so keep
+     * the buffer open until its work has ended.
+     */
+    long address();
+
+    /**
      * Gives the memory back without blocking; it is reused only after the queued work that uses it. Closing a view
      * closes only that view.
      *

@@ -88,6 +88,15 @@ public interface DeviceQueue extends AutoCloseable {
     void finish();
 
     /**
+     * The driver's own queue, such as a {@code CUstream}, for a native library to put work on. That work is ordered with
+     * this queue's, and from now on {@link #mark}, {@link #finish}, downloads and {@link #close} cover it. The handle must not
+     * be destroyed, used while another thread uses this queue, or used once the queue is closed or its device withdrawn.
+     *
+     * @throws OffloadException with {@link ErrorCode#UNSUPPORTED} if the backend has no such handle
+     */
+    long nativeHandle();
+
+    /**
      * Refuses further work, and blocks until the queued work is done. An interrupt, or the loss or removal of the
      * device, ends the wait without an exception.
      *

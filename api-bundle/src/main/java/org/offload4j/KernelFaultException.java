@@ -4,7 +4,8 @@ package org.offload4j;
  * A kernel stopped before its end. What it was writing is undefined, and the device still works.
  *
  * <p>The first wait on the queue that covers the launch throws this: {@code run}, {@code finish}, {@code download},
- * {@code close} or an event. The launch's own event throws it every time. Later work on the queue runs as usual.
+ * {@code close} or an event. The launch's own event throws it every time. Kernels that were queued behind it
+ * before then do not run, and their events throw too. Copies, and work on other queues, go on.
  */
 public final class KernelFaultException extends OffloadException {
     private static final long serialVersionUID = 1;

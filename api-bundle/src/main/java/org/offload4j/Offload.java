@@ -51,7 +51,8 @@ public interface Offload extends AutoCloseable {
     Device device(String name);
 
     /**
-     * The first accelerator, or else the host.
+     * The device that {@code OFFLOAD_DEFAULT_DEVICE} names. Without that, the first accelerator that has a backend of its
+     * own, or else the first through OpenCL, or else the host. {@link Device} services are ranked in the same way.
      *
      * @throws OffloadException with {@link ErrorCode#NOT_FOUND} if there is no device
      */

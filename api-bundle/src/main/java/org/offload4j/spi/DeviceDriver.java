@@ -55,4 +55,7 @@ public interface DeviceDriver {
      * kept, and must not be changed.
      */
     DriverProgram load(byte[] image);
+
+    /** Told before the load of an image that calls the vendor's own {@code malloc}, with the size that heap should have. */
+    default void sizeVendorHeap(long bytes) {}
 }

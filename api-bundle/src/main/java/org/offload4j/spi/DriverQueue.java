@@ -1,6 +1,7 @@
 package org.offload4j.spi;
 
 import java.lang.foreign.MemorySegment;
+import java.util.OptionalLong;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
 import org.offload4j.MemoryKind;
@@ -71,7 +72,7 @@ public interface DriverQueue {
         return false;
     }
 
-    /** Queues an operation that does nothing, to have its time taken. The queue is timed. */
+    /** Queues an operation that does nothing. The queue is timed, or its {@link #nativeHandle} has been given out. */
     void mark();
 
     /** How long a finished operation took. The queue is timed, and it is among the last {@link DeviceQueue#DEPTH}. */
@@ -96,6 +97,11 @@ public interface DriverQueue {
     /** The reverse of {@link #writeNow}. Optional. */
     default boolean readNow(long from, MemorySegment to) {
         return false;
+    }
+
+    /** The vendor's queue, for native libraries. A later operation must finish after their work on it. Optional. */
+    default OptionalLong nativeHandle() {
+        return OptionalLong.empty();
     }
 
     /** Destroys the queue. It is idle, no other queue waits for it, and this is the last call. */

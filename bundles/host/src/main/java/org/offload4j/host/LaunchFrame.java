@@ -1,10 +1,8 @@
 package org.offload4j.host;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.MemorySegment;
 import org.offload4j.Grid;
 import org.offload4j.OutOfDeviceMemoryException;
+import org.offload4j.spi.NativeWords;
 
 /**
  * The {@code struct offload__frame} of device-rtl's host.h. A queue runs one kernel at a time, so it needs one. Below the
@@ -18,51 +16,39 @@ final class LaunchFrame {
     /** Holds the most arguments that a signature can have. */
     private static final long BYTES = 4096;
 
-    private final MemorySegment memory;
-
-    /** What the frame holds. Comparing is cheaper than a checked store, and little changes from launch to launch. */
-    private final long[] written = new long[(int) BYTES / Long.BYTES];
+    private final NativeWords words;
 
     LaunchFrame() {
         long address = Libc.mapStack(Workers.STACK_BYTES + BYTES);
         if (address == -1) {
             throw new OutOfDeviceMemoryException("the host has no room for a queue");
         }
-        memory = Libc.memory(address + Workers.STACK_BYTES, BYTES);
+        words = new NativeWords(Libc.memory(address + Workers.STACK_BYTES, BYTES));
     }
 
     void set(Grid grid, long parts, long[] arguments) {
-        put(0, grid.x());
-        put(1, grid.y());
-        put(2, grid.z());
-        put(3, grid.blockX());
-        put(4, grid.blockY());
-        put(5, grid.blockZ());
-        put(SHARED_BYTES, grid.sharedBytes());
-        put(PARTS, parts);
-        for (int i = 0; i < arguments.length; i++) {
-            put(ARGUMENTS + i, arguments[i]);
-        }
-    }
-
-    private void put(int index, long value) {
-        if (written[index] != value) {
-            written[index] = value;
-            memory.setAtIndex(JAVA_LONG, index, value);
-        }
+        words.put(0, grid.x());
+        words.put(1, grid.y());
+        words.put(2, grid.z());
+        words.put(3, grid.blockX());
+        words.put(4, grid.blockY());
+        words.put(5, grid.blockZ());
+        words.put(SHARED_BYTES, grid.sharedBytes());
+        words.put(PARTS, parts);
+        words.put(ARGUMENTS, arguments);
     }
 
     /** Runs a range of parts, on the one thread that leads the run. */
     void lead(HostKernel kernel, long first, long end) {
-        Libc.callKernel(kernel.entry, memory.address(), first, end, memory.address() - 64);
+        Libc.callKernel(kernel.entry, words.address(0), first, end, words.address(0) - 64);
     }
 
     /** Runs a range of parts on a helper, which has a large stack. */
     void help(HostKernel kernel, long first, long end) {
-        Libc.callKernel(kernel.entry, memory.address(), first, end, 0);
+        Libc.callKernel(kernel.entry, words.address(0), first, end, 0);
     }
 
     void free() {
-        Libc.unmap(memory.address() - Workers.STACK_BYTES, Workers.STACK_BYTES + BYTES);
+        Libc.unmap(words.address(0) - Workers.STACK_BYTES, Workers.STACK_BYTES + BYTES);
     }
 }

@@ -17,21 +17,19 @@ import org.offload4j.Program;
 final class Fixture implements AutoCloseable {
     private final Offload scope;
     private final String deviceId;
-    private final Images images;
     private final Pace pace;
     private final List<DeviceQueue> queues = new ArrayList<>();
     private @Nullable Program program;
 
-    Fixture(Offload parent, String deviceId, Images images, Pace pace) {
+    Fixture(Offload parent, String deviceId, Pace pace) {
         this.scope = parent.newScope();
         this.deviceId = deviceId;
-        this.images = images;
         this.pace = pace;
     }
 
     /** A fixture that can be closed before this one. */
     Fixture child() {
-        return new Fixture(scope, deviceId, images, pace);
+        return new Fixture(scope, deviceId, pace);
     }
 
     Device device() {
@@ -58,7 +56,7 @@ final class Fixture implements AutoCloseable {
     }
 
     Program load(Images.Source source) {
-        return images.load(device(), source);
+        return Images.load(device(), source);
     }
 
     synchronized Kernel kernel(String name) {

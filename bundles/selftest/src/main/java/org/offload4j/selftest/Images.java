@@ -1,69 +1,52 @@
 package org.offload4j.selftest;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.UncheckedIOException;
 import java.util.Locale;
+import java.util.Optional;
 import org.offload4j.Device;
+import org.offload4j.DeviceInfo;
 import org.offload4j.ErrorCode;
+import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
 
-/** Turns the bundle's kernels into programs. A compiler needs files, so they lie in a temporary folder until this closes. */
-final class Images implements AutoCloseable {
+/** Turns the bundle's kernels into programs: from the images that the build made for GPUs, or else from the source. */
+final class Images {
     enum Source {
         KERNELS,
         GLOBALS,
         BLOCKS,
         FAULTS,
-        HEAP;
-
-        String fileName() {
-            return name().toLowerCase(Locale.ROOT) + ".c";
-        }
+        HEAP
     }
 
-    private final Path folder;
+    private Images() {}
 
-    private Images(Path folder) {
-        this.folder = folder;
-    }
-
-    static Images extract() {
-        Images images = null;
-        try {
-            images = new Images(Files.createTempDirectory("offload4j-selftest"));
-            for (Source source : Source.values()) {
-                try (InputStream text = requireNonNull(Images.class.getResourceAsStream(source.fileName()))) {
-                    Files.copy(text, images.file(source));
+    static Program load(Device device, Source source) {
+        String name = source.name().toLowerCase(Locale.ROOT);
+        Optional<byte[]> prebuilt = read(name + ".bin");
+        if (prebuilt.isPresent() && device.info().type() == DeviceInfo.Type.GPU) {
+            try {
+                return device.load(name + ".bin", prebuilt.get());
+            } catch (OffloadException e) {
+                if (e.code() != ErrorCode.INVALID_IMAGE) {
+                    throw e;
                 }
             }
-            return images;
+        }
+        return device.compile(
+                KernelSource.text(name + ".c", new String(read(name + ".c").orElseThrow(), UTF_8)));
+    }
+
+    private static Optional<byte[]> read(String file) {
+        try (InputStream in = Images.class.getResourceAsStream(file)) {
+            return in == null ? Optional.empty() : Optional.of(in.readAllBytes());
         } catch (IOException e) {
-            if (images != null) {
-                images.close();
-            }
-            throw new OffloadException(ErrorCode.IO, "cannot write the suite's kernels to a temporary folder: " + e, e);
+            throw new UncheckedIOException(e);
         }
-    }
-
-    Program load(Device device, Source source) {
-        return device.compile(file(source));
-    }
-
-    private Path file(Source source) {
-        return folder.resolve(source.fileName());
-    }
-
-    /** A file that will not go is no reason to lose the results. */
-    @Override
-    public void close() {
-        for (Source source : Source.values()) {
-            file(source).toFile().delete();
-        }
-        folder.toFile().delete();
     }
 }

@@ -5,6 +5,7 @@ import static org.offload4j.MemoryKind.PINNED;
 import java.util.List;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
+import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
 
@@ -12,6 +13,7 @@ import org.offload4j.Kernel;
 final class QueueChecks {
     static final List<Check> ALL = List.of(
             Check.of("queue.order", QueueChecks::order),
+            Check.of("queue.native", QueueChecks::nativeHandle),
             Check.of("queue.depth", QueueChecks::depth),
             Check.of("queue.finish", QueueChecks::finish),
             Check.of("queue.wait-for", QueueChecks::waitFor),
@@ -104,5 +106,20 @@ final class QueueChecks {
             expected = Samples.appended(expected, i);
         }
         Expect.equal("the result of many short-lived queues", expected, reader.download(store.cell())[0]);
+    }
+
+    /** Not every backend has one. A queue whose handle is out has to ask its driver even when it seems idle. */
+    private static void nativeHandle(Fixture fixture) {
+        DeviceQueue queue = fixture.newQueue();
+        if (!Expect.isRefused(ErrorCode.UNSUPPORTED, queue::nativeHandle)) {
+            Expect.that(
+                    queue.nativeHandle() != 0
+                            && queue.nativeHandle() != fixture.newQueue().nativeHandle(),
+                    "the handle is null, or not the queue's own");
+        }
+        queue.finish();
+        SlowStore store = fixture.slowStore();
+        store.launchOn(queue);
+        store.expectStored("on a queue whose handle is out", queue);
     }
 }

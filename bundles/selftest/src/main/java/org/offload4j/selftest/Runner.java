@@ -22,15 +22,13 @@ final class Runner {
 
     private final Offload offload;
     private final String deviceId;
-    private final Images images;
     private final Duration deadline;
     private final Pace pace = new Pace();
     private int timeouts;
 
-    Runner(Offload offload, String deviceId, Images images, Duration deadline) {
+    Runner(Offload offload, String deviceId, Duration deadline) {
         this.offload = offload;
         this.deviceId = deviceId;
-        this.images = images;
         this.deadline = deadline;
     }
 
@@ -39,7 +37,7 @@ final class Runner {
             return failed(check, "not run, because " + MOST_TIMEOUTS + " checks have timed out");
         }
         FutureTask<Result> task = new FutureTask<>(() -> {
-            try (Fixture fixture = new Fixture(offload, deviceId, images, pace)) {
+            try (Fixture fixture = new Fixture(offload, deviceId, pace)) {
                 check.body().run(fixture);
             } catch (NotNow e) {
                 return new Result(deviceId, check.name(), Verdict.UNSUPPORTED, String.valueOf(e.getMessage()));

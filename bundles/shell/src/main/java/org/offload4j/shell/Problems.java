@@ -27,7 +27,8 @@ public final class Problems {
     /** One line, except that a compiler's diagnostics follow it. */
     public static String describe(Throwable failure) {
         return switch (failure) {
-            case OffloadException e when e.code() == ErrorCode.COMPILE_FAILED -> e.getMessage();
+            case OffloadException e
+            when e.code() == ErrorCode.COMPILE_FAILED || e.code() == ErrorCode.INVALID_IMAGE -> e.getMessage();
             case ExecutionException e when e.getCause() != null -> describe(Objects.requireNonNull(e.getCause()));
             case InterruptedException _ -> "interrupted";
             case FileSystemException e -> e.getFile() + ": " + reason(e);

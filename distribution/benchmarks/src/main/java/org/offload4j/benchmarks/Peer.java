@@ -3,13 +3,25 @@ package org.offload4j.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.offload4j.spi.NativeLibrary;
 
 /** A C program under {@code src/main/c/peers}, which prints its time. */
-record Peer(String program, List<String> compiler, List<String> libraries, List<String> arguments)
+record Peer(
+        String program,
+        List<String> compiler,
+        List<String> libraries,
+        List<String> arguments,
+        Map<String, String> environment)
         implements Contender {
+    Peer(String program, List<String> compiler, List<String> libraries, List<String> arguments) {
+        this(program, compiler, libraries, arguments, Map.of());
+    }
+
     private static final Set<String> built = new HashSet<>();
 
     static Peer libomptarget(String... arguments) {
@@ -19,6 +31,30 @@ record Peer(String program, List<String> compiler, List<String> libraries, List<
 
     static Peer pocl(String... arguments) {
         return new Peer("pocl", List.of("cc", "-O2"), List.of("-lOpenCL"), List.of(arguments));
+    }
+
+    /** LLVM's liboffload over the stand-in drivers whose calls return at once. */
+    static Peer liboffload(String backend, Path image) {
+        String llvm = "/usr/lib/llvm-22";
+        return new Peer(
+                "liboffload",
+                List.of("cc", "-O2", "-I" + llvm + "/include/offload"),
+                List.of("-L" + llvm + "/lib", "-lLLVMOffload", "-Wl,-rpath," + llvm + "/lib"),
+                List.of(backend, image.toString(), "time"),
+                Map.of("LD_LIBRARY_PATH", StandIns.folder(backend).toString()));
+    }
+
+    /** A C program on the machine's own CUDA driver. */
+    static Peer cuda(String work) {
+        List<String> compiler = List.of("cc", "-O2", "-I" + Host.checkout().resolve("distribution/stand-ins/cuda"));
+        return new Peer(
+                "cuda",
+                compiler,
+                List.of("-ldl"),
+                List.of(
+                        work,
+                        NativeLibrary.setting("cuda", "library").orElse("libcuda.so.1"),
+                        StandIns.ptx().toString()));
     }
 
     static Peer allocator(String name) {
@@ -44,10 +80,10 @@ record Peer(String program, List<String> compiler, List<String> libraries, List<
     }
 
     private String run(List<List<String>> command) throws IOException {
-        Process process = new ProcessBuilder(
-                        command.stream().flatMap(List::stream).toList())
-                .redirectErrorStream(true)
-                .start();
+        ProcessBuilder builder =
+                new ProcessBuilder(command.stream().flatMap(List::stream).toList()).redirectErrorStream(true);
+        builder.environment().putAll(environment);
+        Process process = builder.start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.onExit().join().exitValue() != 0) {
             throw new IOException(program + ": " + output.lines().findFirst().orElse("it failed"));

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.offload4j.DeviceInfo;
 import org.offload4j.Offload;
 
@@ -15,12 +16,14 @@ public final class Report {
     private Report() {}
 
     public static void main(String[] words) {
-        List<Comparison> chosen = Comparison.all().stream()
+        List<Comparison> all = Stream.concat(Comparison.all().stream(), BackendComparisons.all().stream())
+                .toList();
+        List<Comparison> chosen = all.stream()
                 .filter(row -> words.length == 0 || Arrays.stream(words).anyMatch(row.work()::contains))
                 .toList();
         if (chosen.isEmpty()) {
             System.err.println("offload: no benchmark has such a name; there are: "
-                    + Comparison.all().stream().map(Comparison::work).collect(Collectors.joining("; ")));
+                    + all.stream().map(Comparison::work).collect(Collectors.joining("; ")));
             System.exit(1);
         }
         try (Offload offload = Offload.open()) {
@@ -35,7 +38,7 @@ public final class Report {
             try {
                 measure(comparison);
             } catch (IOException e) {
-                System.out.printf("%-36s not measured: %s%n", comparison.work(), e.getMessage());
+                System.out.printf("%-42s not measured: %s%n", comparison.work(), e.getMessage());
                 complete = false;
             }
         }
@@ -67,7 +70,7 @@ public final class Report {
 
     private static void printRow(Object... cells) {
         System.out.println(
-                "%-36s %10s  %-17s %10s %7s %13s %7s  %s".formatted(cells).stripTrailing());
+                "%-42s %10s  %-17s %10s %7s %13s %7s  %s".formatted(cells).stripTrailing());
     }
 
     private static String ratio(double ratio) {

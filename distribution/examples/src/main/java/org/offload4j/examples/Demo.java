@@ -66,7 +66,7 @@ public final class Demo implements ToolProvider {
 
     private void run(PrintWriter out, Picture picture) throws IOException, InterruptedException {
         Device device = offload.defaultDevice();
-        String backend = device.id().substring(0, device.id().indexOf(':'));
+
         out.printf(
                 "Outlining %d x %d pixels on %s (%s)%n",
                 picture.width(), picture.height(), device.id(), device.info().name());
@@ -76,14 +76,14 @@ public final class Demo implements ToolProvider {
         try {
             job.awaitMore(FRAMES_BETWEEN_SWAPS, TIME_BETWEEN_SWAPS);
             for (int swap = 1; swap <= SWAPS; swap++) {
-                swap(swap, backend, job);
+                swap(swap, job.backend(), job);
             }
             journal.heading("Finishing");
         } finally {
             registration.unregister();
         }
         job.throwIfFailed();
-        Leaks.checkMemory(offload.defaultDevice());
+        offload.devices().forEach(Leaks::checkMemory);
         job.result().writePng(OUTPUT);
         double rate = job.framesPerSecond();
         out.printf(Locale.ROOT, "%n%d frames, each identical to plain Java; nothing leaked%n", job.frames());
@@ -101,6 +101,10 @@ public final class Demo implements ToolProvider {
         offload.backends().uninstall(backend);
         Leaks.checkGone(backend, position);
         long before = job.frames();
+        if (!offload.devices().isEmpty()) {
+            job.awaitMore(FRAMES_BETWEEN_SWAPS, Duration.ZERO);
+            job.journal.note("demo", "the client has failed over to " + job.backend());
+        }
         job.journal.note("demo", "uninstalled; installing again");
         offload.backends().install(backend);
         job.awaitMore(FRAMES_BETWEEN_SWAPS, TIME_BETWEEN_SWAPS);
@@ -122,7 +126,7 @@ public final class Demo implements ToolProvider {
             Device device = scope.defaultDevice();
             DeviceQueue queue = device.newQueue();
             DeviceBuffer<int[]> pixels = device.allocate(int[].class, (long) width * height);
-            queue.launch(Kernels.compile(device, "mandelbrot"), Grid.of(width, height), -0.7f, 0f, 4.2f, pixels);
+            queue.launch(Kernels.load(device, "mandelbrot"), Grid.of(width, height), -0.7f, 0f, 4.2f, pixels);
             return new Picture(width, height, queue.download(pixels));
         }
     }

@@ -30,6 +30,7 @@ public final class FilterClient {
     @Activate
     void start() {
         job.journal.note("client", "activated on " + device.id() + ", after " + job.frames() + " frames");
+        job.runsOn(device.id());
         worker.start();
     }
 
@@ -47,7 +48,7 @@ public final class FilterClient {
                 var in = device.allocate(int[].class, frame.length);
                 var out = device.allocate(int[].class, frame.length)) {
             // Its program is left open: whatever a bundle made is closed when it lets go of the device.
-            Kernel outline = Kernels.compile(device, "outline");
+            Kernel outline = Kernels.load(device, "outline");
             while (!stopping) {
                 long start = System.nanoTime();
                 queue.upload(picture.pixels(), in);

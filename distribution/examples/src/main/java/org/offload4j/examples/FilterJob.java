@@ -17,6 +17,7 @@ public final class FilterJob {
 
     private final List<int[]> expected;
     private int[] lastFrame = new int[0];
+    private String device = "";
     private long frames;
     private long busyNanos;
     private @Nullable String failure;
@@ -27,6 +28,15 @@ public final class FilterJob {
         expected = Arrays.stream(STRENGTHS)
                 .mapToObj(strength -> PlainOutline.apply(picture, strength))
                 .toList();
+    }
+
+    synchronized void runsOn(String id) {
+        device = id;
+    }
+
+    /** The backend of the client that was activated last. */
+    synchronized String backend() {
+        return device.substring(0, device.indexOf(':'));
     }
 
     synchronized int nextStrength() {

@@ -36,7 +36,8 @@ final class Leaks {
                 throw new DemoFailure("the thread " + thread.getName() + " has outlived its backend");
             }
         }
-        if (Files.readString(Path.of("/proc/self/maps"), ISO_8859_1).contains("offload4j-image")) {
+        if (backend.equals("host")
+                && Files.readString(Path.of("/proc/self/maps"), ISO_8859_1).contains("offload4j-image")) {
             throw new DemoFailure("a kernel image is still mapped after its backend has gone");
         }
     }

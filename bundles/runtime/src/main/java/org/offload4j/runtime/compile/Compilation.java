@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -24,6 +25,9 @@ final class Compilation {
     private static final int MOST_DIAGNOSTIC_LINES = 60;
     /** A path in a makefile rule, where a backslash keeps a space or a hash. */
     private static final Pattern RULE_WORD = Pattern.compile("(?:\\\\[ #]|\\\\(?!\\n)|[^\\s\\\\])++");
+
+    private static final Pattern EXTERNAL = Pattern.compile("\\.extern \\.func\\s+(?:\\([^)]*\\)\\s*)?([\\w$]+)");
+    private static final Set<String> FROM_THE_DRIVER = Set.of("malloc", "free", "vprintf", "__assertfail");
 
     /** An image, and the user's files that went into it: absolute, or relative to the source's folder. */
     @SuppressWarnings("ArrayRecordComponent")
@@ -93,17 +97,12 @@ final class Compilation {
             Files.write(folder.resolve(file), source.text().get().getBytes(UTF_8));
         }
         List<String> command = new ArrayList<>(toolchain.command());
-        command.addAll(List.of(
-                "-I" + scratch.resolve("include"),
-                "-MD",
-                "-MT",
-                "image",
-                "-MF",
-                rule.toString(),
-                "-o",
-                image.toString()));
+        // CUDA C++ has a runtime of its own, whose headers would find our assert.h.
+        boolean cuda = file.endsWith(".cu");
+        command.addAll(cuda ? List.of() : List.of("-I" + scratch.resolve("include")));
+        command.addAll(List.of("-MD", "-MT", "image", "-MF", rule.toString(), "-o", image.toString()));
         command.addAll(options());
-        command.addAll(List.of("-x", "c", file.matches("[-@].*") ? "./" + file : file));
+        command.addAll(List.of("-x", cuda ? "cu" : "c", file.matches("[-@].*") ? "./" + file : file));
         command.addAll(toolchain.libraries());
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(folder.toFile())
@@ -127,7 +126,24 @@ final class Compilation {
                 .filter(input -> !input.startsWith(scratch.toString()))
                 .filter(input -> source.text().isEmpty() || input.startsWith("/"))
                 .toList();
-        return new Result(Files.readAllBytes(image), inputs);
+        byte[] bytes = Files.readAllBytes(image);
+        if (toolchain.command().contains("-S")) {
+            checkDefined(new String(bytes, UTF_8));
+        }
+        return new Result(bytes, inputs);
+    }
+
+    /** PTX is not linked, so a missing function would otherwise be noticed only on the GPU's machine. */
+    private void checkDefined(String ptx) {
+        EXTERNAL.matcher(ptx)
+                .results()
+                .map(function -> function.group(1))
+                .filter(name -> !FROM_THE_DRIVER.contains(name))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new OffloadException(
+                            ErrorCode.COMPILE_FAILED, file + " did not compile: undefined reference to " + name);
+                });
     }
 
     private static int waitFor(Process process, String file) {

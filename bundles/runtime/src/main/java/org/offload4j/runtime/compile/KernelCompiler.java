@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.offload4j.KernelSource;
 import org.offload4j.runtime.image.UserFiles;
@@ -26,12 +27,21 @@ public final class KernelCompiler {
         cache = CompileCache.forUser(environment);
     }
 
-    public byte[] compile(KernelSource source, String target) {
-        return compile(source, toolchain(target));
+    /** Compiles for the target that suits a device best. */
+    public byte[] compileFor(KernelSource source, String architecture) {
+        return compile(source, isCuda(source) ? architecture : Toolchain.targetFor(architecture));
     }
 
-    Toolchain toolchain(String target) {
-        return Toolchain.forTarget(target, environment);
+    public byte[] compile(KernelSource source, String target) {
+        return compile(source, toolchain(source, target));
+    }
+
+    Toolchain toolchain(KernelSource source, String target) {
+        return isCuda(source) ? Toolchain.nvcc(target, environment) : Toolchain.forTarget(target, environment);
+    }
+
+    private static boolean isCuda(KernelSource source) {
+        return source.path().toString().endsWith(".cu");
     }
 
     byte[] compile(KernelSource source, Toolchain toolchain) {
@@ -39,7 +49,10 @@ public final class KernelCompiler {
         byte[] text = source.text()
                 .map(given -> given.getBytes(UTF_8))
                 .orElseGet(() -> UserFiles.read(source.path(), LARGEST_SOURCE));
-        Compilation compilation = new Compilation(source, toolchain, environment);
+        Compilation compilation = new Compilation(
+                source.define("OFFLOAD__SOURCE", "offload__source_" + sourceHash(text, source)),
+                toolchain,
+                environment);
         List<Path> headerFolders = Stream.concat(
                         source.includeFolders().stream().map(Path::toAbsolutePath),
                         HEADER_PATHS.stream().flatMap(variable -> Programs.folders(environment, variable)))
@@ -66,10 +79,22 @@ public final class KernelCompiler {
         });
     }
 
+    /** With no definitions, this is what sha256sum gives for the file. */
+    private static String sourceHash(byte[] text, KernelSource source) {
+        return Digests.plain(
+                text, source.definitions().isEmpty() ? "" : new TreeMap<>(source.definitions()).toString());
+    }
+
     /** The files that would hide one of the inputs, if they were created: its namesakes in the other folders. */
     private static List<String> rivals(List<String> inputs, List<Path> headerFolders, Path base) {
-        List<Path> folders =
-                Stream.concat(Stream.of(Path.of("")), headerFolders.stream()).toList();
+        // A name in quotes is first looked for beside the file that has it. The system's own headers do not change so.
+        Stream<Path> includers = inputs.stream()
+                .filter(input -> !input.startsWith("/usr/"))
+                .map(input -> Path.of(input).resolveSibling(""));
+        List<Path> folders = Stream.of(Stream.of(Path.of("")), includers, headerFolders.stream())
+                .flatMap(some -> some)
+                .distinct()
+                .toList();
         return inputs.stream()
                 .map(Path::of)
                 .flatMap(input ->

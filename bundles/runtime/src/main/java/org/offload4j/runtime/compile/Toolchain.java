@@ -15,8 +15,7 @@ import org.offload4j.OffloadException;
  * @param libraries the flags that come after it
  * @param identity whatever else decides the output, for the cache's key
  */
-public record Toolchain(
-        String triple, String processor, List<String> command, List<String> libraries, String identity) {
+record Toolchain(String triple, String processor, List<String> command, List<String> libraries, String identity) {
     private static final String HOST = "host";
     private static final String COMMON =
             "-std=gnu17 -O3 -fno-math-errno -fvisibility=hidden -Werror=implicit-function-declaration";
@@ -29,7 +28,7 @@ public record Toolchain(
     private static final int LAST_SM_OF_USUAL_PTX = 90;
 
     /** The target that suits a device best. */
-    public static String targetFor(String architecture) {
+    static String targetFor(String architecture) {
         if (architecture.matches("sm_\\d{3}")) {
             // The driver compiles this for any later GPU, including those that clang does not know yet.
             return "sm_" + LAST_SM_OF_USUAL_PTX;
@@ -71,6 +70,19 @@ public record Toolchain(
                 ErrorCode.INVALID_ARGUMENT,
                 "unknown target '" + target + "'; expected host, " + (x86 ? "x86-64, x86-64-v3" : HostCpu.ARCHITECTURE)
                         + ", ve, or a GPU such as sm_80 or gfx942");
+    }
+
+    /** A fatbin, because a driver takes a cubin from a toolkit that is a little newer than itself, but not PTX. */
+    static Toolchain nvcc(String target, Map<String, String> environment) {
+        if (!target.matches("sm_\\d{2,3}[af]?")) {
+            throw new OffloadException(ErrorCode.UNSUPPORTED, "a .cu file is for NVIDIA GPUs, not for " + target);
+        }
+        List<String> nvcc = Programs.find(
+                environment,
+                "OFFLOAD_NVCC",
+                List.of("nvcc", "/usr/local/cuda/bin/nvcc"),
+                "install NVIDIA's CUDA toolkit");
+        return of("nvptx64-nvidia-cuda", target, nvcc, "-fatbin -arch=" + target, List.of(), "");
     }
 
     private static Toolchain host(String processor, String flag, Map<String, String> environment) {

@@ -1,6 +1,7 @@
 package org.offload4j.runtime.config;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
@@ -9,12 +10,13 @@ import org.offload4j.HeapSettings;
 import org.offload4j.OffloadException;
 
 /**
- * What the environment asks of every device.
+ * What the environment asks of the runtime.
  *
  * @param heap the heap that a device starts with
  * @param assertions whether kernels check their assertions
+ * @param defaultDevice the device for those who do not choose one
  */
-public record Settings(HeapSettings heap, boolean assertions) {
+public record Settings(HeapSettings heap, boolean assertions, Optional<String> defaultDevice) {
     private static final long USUAL_HEAP = 512L << 20;
 
     // The bits of LIBOMPTARGET_DEVICE_RTL_DEBUG, as in LLVM. Its other bits mean nothing here.
@@ -33,7 +35,8 @@ public record Settings(HeapSettings heap, boolean assertions) {
                         "LIBOMPTARGET_HEAP_SIZE",
                         text -> heap.apply(Sizes.bytes(text)),
                         heap.apply(USUAL_HEAP)),
-                (debug & ASSERTIONS) != 0);
+                (debug & ASSERTIONS) != 0,
+                read(environment, "OFFLOAD_DEFAULT_DEVICE", Optional::of, Optional.empty()));
     }
 
     private static HeapSettings.Allocator allocator(String text) {

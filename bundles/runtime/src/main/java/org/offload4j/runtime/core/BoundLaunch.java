@@ -39,7 +39,7 @@ final class BoundLaunch implements Launch {
             throw Errors.invalid("kernel %s is on another device, %s, not on %s"
                     .formatted(kernel.name(), slot.id(), timeline.slot.id()));
         }
-        return kernel.isWatched()
+        return kernel.isWatchedOn(timeline)
                 ? submitWatched(timeline)
                 : new EventHandle(timeline, submitPlain(timeline, callerWaits));
     }

@@ -142,7 +142,14 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
         }
     }
 
-    long address() {
+    @Override
+    public long address() {
+        checkOpen();
+        return address;
+    }
+
+    /** For the runtime, which checks the buffer when it notes a use. */
+    long start() {
         return address;
     }
 

@@ -17,7 +17,6 @@ import org.offload4j.MemoryStats;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
 import org.offload4j.runtime.compile.HostCpu;
-import org.offload4j.runtime.compile.Toolchain;
 import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.UserFiles;
@@ -107,19 +106,25 @@ public final class DeviceHandle implements Device {
     public Program compile(KernelSource source) {
         checkOpen();
         slot.checkUsable();
-        return load(
-                source.path().toString(),
-                slot.backend.runtime.compiler().compile(source, Toolchain.targetFor(info().architecture())));
+        return loadOwn(
+                source.path().toString(), slot.backend.runtime.compiler().compileFor(source, info().architecture()));
     }
 
     @Override
     public Program load(Path image) {
         checkOpen();
         slot.checkUsable();
-        return load(image.toString(), UserFiles.read(image, ImageFile.LARGEST));
+        return loadOwn(image.toString(), UserFiles.read(image, ImageFile.LARGEST));
     }
 
-    private Program load(String file, byte[] bytes) {
+    @Override
+    public Program load(String name, byte[] image) {
+        checkOpen();
+        slot.checkUsable();
+        return loadOwn(name, image.clone());
+    }
+
+    private Program loadOwn(String file, byte[] bytes) {
         Image image = ImageFile.parse(file, bytes).bestFor(id(), info().architecture(), HostCpu.FEATURES);
         boolean usesHeap = image.marks().contains(Image.Mark.USES_HEAP);
         if (usesHeap) {
@@ -129,6 +134,9 @@ public final class DeviceHandle implements Device {
         ProgramHandle program;
         try {
             program = slot.call(driver -> {
+                if (image.marks().contains(Image.Mark.VENDOR_HEAP)) {
+                    driver.sizeVendorHeap(slot.heap.stats().settings().bytes());
+                }
                 ProgramHandle made = new ProgramHandle(this, file, image, driver.load(image.bytes()));
                 slot.programs.add(made);
                 return made;

@@ -55,6 +55,11 @@ public final class DeviceSlot {
         return info;
     }
 
+    /** How much it is preferred to other devices. */
+    public int rank() {
+        return DevicePreference.rank(id, info, backend.runtime.settings());
+    }
+
     /** Makes a handle for a new owner. */
     public DeviceHandle open(String owner) {
         return new DeviceHandle(this, owner);

@@ -2,6 +2,8 @@ package org.offload4j.runtime.core;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.MemoryKind;
 
@@ -15,11 +17,20 @@ import org.offload4j.MemoryKind;
 final class FaultWatch {
     private static final int KEPT_FAULTS = 64;
 
+    /** The low bits of a launch's id, as in device-rtl's context.h. */
+    private static final int SEQUENCE_BITS = 24;
+
+    /** A record is never cleared, so epochs start where no leftover in memory is likely to be. */
+    private static final AtomicLong EPOCHS =
+            new AtomicLong(ThreadLocalRandom.current().nextLong());
+
     private final Timeline timeline;
     private final Deque<WatchedLaunch> unsettled = new ArrayDeque<>();
     private final Deque<WatchedLaunch> unreported = new ArrayDeque<>();
     private volatile @Nullable Allocation record;
     private boolean closed;
+    private long epoch;
+    private long sequence;
 
     FaultWatch(Timeline timeline) {
         this.timeline = timeline;
@@ -33,6 +44,7 @@ final class FaultWatch {
             synchronized (this) {
                 if (record == null && !closed) {
                     record = made;
+                    epoch = EPOCHS.incrementAndGet();
                 }
                 known = record;
             }
@@ -44,6 +56,21 @@ final class FaultWatch {
             throw timeline.slot.closed("the queue");
         }
         return new WatchedLaunch(timeline, kernel, known);
+    }
+
+    /** Whether a launch may come after a fault that has not been reported, and so must be able to skip itself. */
+    boolean isUndecided() {
+        if (record == null) {
+            return false;
+        }
+        catchUp();
+        synchronized (this) {
+            return !unsettled.isEmpty() || !unreported.isEmpty();
+        }
+    }
+
+    synchronized long nextId() {
+        return epoch << SEQUENCE_BITS | ((2 * ++sequence) & ((1 << SEQUENCE_BITS) - 1));
     }
 
     /** Within the launch's submission, which keeps these in order. */
@@ -75,6 +102,7 @@ final class FaultWatch {
         if (!unreported.isEmpty() && unreported.element().lastNumber() <= number) {
             WatchedLaunch first = unreported.element();
             unreported.removeIf(launch -> launch.lastNumber() <= number);
+            epoch = EPOCHS.incrementAndGet();
             first.throwIfFaulted();
         }
     }

@@ -65,7 +65,7 @@ final class KernelHandle implements Kernel {
                     || (parameters[i].type() == ScalarType.BITS64 && arguments[i] instanceof DeviceBuffer)) {
                 BufferHandle<?> buffer = buffer(i, arguments[i]);
                 buffers[i] = buffer;
-                values[i] = buffer.address();
+                values[i] = buffer.start();
             } else {
                 values[i] = scalar(i, arguments[i]);
             }
@@ -106,9 +106,9 @@ final class KernelHandle implements Kernel {
         return buffer;
     }
 
-    /** Whether a launch can fault, and so has to be given a context and looked at afterwards. */
-    boolean isWatched() {
-        return program.mayFault && symbol.takesContext();
+    /** Whether a launch has to be given a context and looked at afterwards. */
+    boolean isWatchedOn(Timeline timeline) {
+        return symbol.takesContext() && (program.mayFault || timeline.watch.isUndecided());
     }
 
     String describe(int index) {

@@ -135,7 +135,7 @@ final class QueueHandle implements DeviceQueue {
     @Override
     public Event mark() {
         checkOpen();
-        if (!timeline.timed) {
+        if (!timeline.timed && !timeline.isShared()) {
             return new EventHandle(timeline, timeline.lastNumber());
         }
         return new EventHandle(timeline, timeline.submit(queue -> {
@@ -147,7 +147,12 @@ final class QueueHandle implements DeviceQueue {
     @Override
     public void finish() {
         checkOpen();
-        new EventHandle(timeline, timeline.lastNumber()).await();
+        (timeline.isShared() ? mark() : new EventHandle(timeline, timeline.lastNumber())).await();
+    }
+
+    @Override
+    public long nativeHandle() {
+        return timeline.share();
     }
 
     @Override

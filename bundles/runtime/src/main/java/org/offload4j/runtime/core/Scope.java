@@ -5,11 +5,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Backends;
 import org.offload4j.Device;
-import org.offload4j.DeviceInfo;
 import org.offload4j.ErrorCode;
 import org.offload4j.Images;
 import org.offload4j.Offload;
@@ -69,11 +69,12 @@ final class Scope implements Offload {
 
     @Override
     public Device defaultDevice() {
-        Comparator<Device> preference = Comparator.<Device, Boolean>comparing(
-                        device -> device.info().type() == DeviceInfo.Type.CPU)
-                .thenComparing(device -> !device.id().startsWith("host:"));
+        Optional<String> configured = runtime.settings().defaultDevice();
+        if (configured.isPresent()) {
+            return device(configured.get());
+        }
         return devices().stream()
-                .min(preference)
+                .min(Comparator.comparingInt(device -> -((DeviceHandle) device).slot.rank()))
                 .orElseThrow(() -> new OffloadException(ErrorCode.NOT_FOUND, "no backend offers a device"));
     }
 

@@ -10,6 +10,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceQueue;
+import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.concurrent.Backoff;
 import org.offload4j.spi.DriverQueue;
@@ -59,6 +60,11 @@ final class Timeline extends Resource {
 
     private volatile boolean destroyed;
 
+    /** Whether others may put work on the driver's queue, which has no number until an operation of ours follows it. */
+    private volatile boolean shared;
+
+    private boolean lastMarkMade;
+
     Timeline(DeviceSlot slot, DriverQueue queue, boolean timed) {
         this.slot = slot;
         this.queue = queue;
@@ -80,7 +86,8 @@ final class Timeline extends Resource {
             boolean otherInUse = false;
             try {
                 checkOpen();
-                if (locked && submitted - completed <= DeviceQueue.DEPTH - operations) {
+                // On a shared queue one place stays free, for the last mark.
+                if (locked && submitted - completed < DeviceQueue.DEPTH - operations + (shared ? 0 : 1)) {
                     Outcome outcome = submission.apply(requireNonNull(queue));
                     if (outcome != Outcome.RETRY) {
                         return number(outcome);
@@ -102,7 +109,7 @@ final class Timeline extends Resource {
                     wait.nap(Long.MAX_VALUE);
                 }
             }
-            await(submitted - DeviceQueue.DEPTH + operations);
+            await(submitted - DeviceQueue.DEPTH + operations + (shared ? 1 : 0));
         }
     }
 
@@ -181,6 +188,36 @@ final class Timeline extends Resource {
         });
     }
 
+    /** Gives out the driver's own handle. */
+    long share() {
+        long[] handle = new long[1];
+        submit(own -> {
+            handle[0] = own.nativeHandle()
+                    .orElseThrow(
+                            () -> new OffloadException(ErrorCode.UNSUPPORTED, slot.id() + " has no native queues"));
+            shared = true;
+            return Outcome.DECLINED;
+        });
+        return handle[0];
+    }
+
+    boolean isShared() {
+        return shared;
+    }
+
+    /** Under the lock, when no more work can come. Puts a number on others' work, so that it is waited for like ours. */
+    private void makeLastMark() {
+        if (shared && !lastMarkMade && queue != null && !abandoned) {
+            lastMarkMade = true;
+            try {
+                queue.mark();
+                advance();
+            } catch (RuntimeException e) {
+                slot.backend.sweeper.noteFailure(slot.failure(e));
+            }
+        }
+    }
+
     void checkOpen() {
         if (isClosed()) {
             throw slot.closed("the queue");
@@ -223,6 +260,7 @@ final class Timeline extends Resource {
     boolean hasDrained() {
         lock.lock();
         try {
+            makeLastMark();
             return isIdle() || abandoned;
         } finally {
             lock.unlock();
@@ -367,6 +405,14 @@ final class Timeline extends Resource {
     void close() {
         if (markClosed() && slot.tryEnter()) {
             try {
+                if (shared) {
+                    lock.lock();
+                    try {
+                        makeLastMark();
+                    } finally {
+                        lock.unlock();
+                    }
+                }
                 defer(nextNumber(), this::retire);
                 sweep();
             } finally {

@@ -47,7 +47,7 @@ final class Transfers {
     private boolean writeNow(MemorySegment from, BufferHandle<?> to, long offset) {
         return doNow(to, queue -> {
             if (to.kind() != MemoryKind.PINNED) {
-                return queue.writeNow(from, to.address() + offset);
+                return queue.writeNow(from, to.start() + offset);
             }
             to.pinnedMemory().asSlice(offset).copyFrom(from);
             return true;
@@ -79,7 +79,7 @@ final class Transfers {
     private boolean readNow(BufferHandle<?> from, long offset, MemorySegment to) {
         return doNow(from, queue -> {
             if (from.kind() != MemoryKind.PINNED) {
-                return queue.readNow(from.address() + offset, to);
+                return queue.readNow(from.start() + offset, to);
             }
             to.copyFrom(from.pinnedMemory().asSlice(offset, to.byteSize()));
             return true;
@@ -130,7 +130,7 @@ final class Transfers {
                 from.use(timeline);
                 to.use(timeline);
                 return queued(queue.copyPeer(
-                        source.driver(), from.address(), destination.driver(), to.address(), from.byteSize()));
+                        source.driver(), from.start(), destination.driver(), to.start(), from.byteSize()));
             });
         }
         if (number == Timeline.DECLINED) {
@@ -167,7 +167,7 @@ final class Transfers {
         int width = buffer.type.width;
         long number = timeline.submit(queue -> {
             buffer.use(timeline);
-            return queued(queue.fill(buffer.kind(), buffer.address(), pattern, width, buffer.length()));
+            return queued(queue.fill(buffer.kind(), buffer.start(), pattern, width, buffer.length()));
         });
         if (number == Timeline.DECLINED) {
             byte[] bytes = new byte[(int) Math.min(buffer.byteSize(), STAGED_PIECE)];
@@ -188,7 +188,7 @@ final class Transfers {
         return timeline.submit(queue -> {
             from.use(timeline);
             to.use(timeline);
-            queue.copy(from.kind(), from.address() + fromOffset, to.kind(), to.address() + toOffset, bytes);
+            queue.copy(from.kind(), from.start() + fromOffset, to.kind(), to.start() + toOffset, bytes);
             return Outcome.QUEUED;
         });
     }

@@ -1,7 +1,5 @@
 package org.offload4j.runtime.core;
 
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.KernelFaultException;
 import org.offload4j.MemoryKind;
@@ -13,18 +11,14 @@ final class WatchedLaunch {
     /** The kernel and up to two copies. */
     static final int OPERATIONS = 3;
 
-    /** A record is never cleared, so ids start where no leftover in memory is likely to be. The lowest bit is a flag. */
-    private static final AtomicLong IDS =
-            new AtomicLong(ThreadLocalRandom.current().nextLong() & -2);
-
     private final Timeline timeline;
     private final String kernel;
     private final Allocation record;
     private final Allocation copy;
-    private final long id;
 
     // Set within the submission, and read once its operations have finished.
     private @Nullable HeapMemory heap;
+    private long id;
     private long kernelNumber;
     private long lastNumber;
 
@@ -35,12 +29,12 @@ final class WatchedLaunch {
         this.kernel = kernel;
         this.record = record;
         copy = new Allocation(timeline.slot.memory, MemoryKind.PINNED, FaultRecord.BYTES + HeapTally.BYTES);
-        id = IDS.addAndGet(2) | (timeline.slot.backend.runtime.settings().assertions() ? 1 : 0);
     }
 
     /** Returns the arguments with the context filled in. */
     long[] begin(long[] arguments, boolean usesHeap) {
         kernelNumber = timeline.nextNumber();
+        id = timeline.watch.nextId() | (timeline.slot.backend.runtime.settings().assertions() ? 1 : 0);
         long[] all = arguments.clone();
         record.use(timeline);
         all[all.length - 3] = record.address();
@@ -82,7 +76,7 @@ final class WatchedLaunch {
         HeapMemory used = heap;
         heap = null;
         if (finished) {
-            fault = FaultRecord.read(copy.unscoped(), id, used == null ? 0 : used.settings.bytes())
+            fault = FaultRecord.read(copy.unscoped(), id, timeline.slot.id(), used == null ? null : used.settings)
                     .orElse(null);
         }
         if (used != null) {
@@ -100,7 +94,7 @@ final class WatchedLaunch {
 
     void throwIfFaulted() {
         if (fault != null) {
-            throw new KernelFaultException("kernel " + kernel + " stopped on " + timeline.slot.id() + ": " + fault);
+            throw new KernelFaultException("kernel " + kernel + " " + fault);
         }
     }
 

@@ -21,7 +21,9 @@ final class Cubins {
     static Image read(ElfFile elf) {
         Declarations declared = new Declarations();
         for (ElfFile.Symbol symbol : elf.symbols()) {
-            if (symbol.isFunction() && (symbol.other() & ENTRY_BIT) != 0) {
+            if (symbol.section() == 0) {
+                declared.external(symbol.name());
+            } else if (symbol.isFunction() && (symbol.other() & ENTRY_BIT) != 0) {
                 declared.entry(symbol.name(), parameters(attributes(elf, ".nv.info." + symbol.name())));
             } else if (symbol.isVariable() && DATA.contains(elf.sectionName(symbol))) {
                 // Constant memory is read-only to kernels alone.

@@ -2,14 +2,12 @@ package org.offload4j.runtime.image;
 
 import java.util.EnumSet;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.offload4j.Parameter;
 
 /** Gathers what an image of any format declares, and finds the kernels and globals in that. */
 final class Declarations {
@@ -21,6 +19,7 @@ final class Declarations {
     private static final Pattern GENERATED = Pattern.compile("^(__nv|__unnamed|__hip)|[$.]");
 
     private final Map<String, KernelSymbol> foreign = new TreeMap<>();
+    private final Set<Image.Mark> marks = EnumSet.noneOf(Image.Mark.class);
     private final Set<String> functions = new HashSet<>();
     private final Map<String, KernelSymbol> ours = new TreeMap<>();
     private final Map<String, GlobalSymbol> exported = new TreeMap<>();
@@ -29,6 +28,13 @@ final class Declarations {
     /** A function of a shared object, of which only the name is known. */
     void function(String symbol) {
         functions.add(symbol);
+    }
+
+    /** A function that an NVIDIA image leaves for the driver to supply. */
+    void external(String symbol) {
+        if (symbol.equals("malloc")) {
+            marks.add(Image.Mark.VENDOR_HEAP);
+        }
     }
 
     /** A GPU's entry, with the parameters that its metadata gives. */
@@ -59,7 +65,7 @@ final class Declarations {
             // nvcc exports no variable, and its driver finds them all the same.
             globals.putAll(local);
         }
-        Set<Image.Mark> marks = EnumSet.noneOf(Image.Mark.class);
+
         for (Image.Mark mark : Image.Mark.values()) {
             if (!ours.isEmpty() && bytes.contains(INTERNAL + mark.name().toLowerCase(Locale.ROOT))) {
                 marks.add(mark);
@@ -74,15 +80,8 @@ final class Declarations {
             throw new BadImageException("kernel " + kernel.name() + " has a signature but no code");
         }
         KernelSymbol entry = foreign.get(kernel.symbol());
-        if (entry != null && !sizes(entry.parameters()).equals(sizes(kernel.entryParameters()))) {
+        if (entry != null && !entry.sizes().equals(kernel.sizes())) {
             throw new BadImageException("the signature of kernel " + kernel.name() + " does not match its code");
         }
-    }
-
-    private static List<Integer> sizes(List<Parameter> parameters) {
-        return parameters.stream()
-                .map(parameter ->
-                        parameter.pointer() ? Long.BYTES : parameter.type().byteSize())
-                .toList();
     }
 }

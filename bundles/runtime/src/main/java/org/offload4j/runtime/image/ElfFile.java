@@ -32,7 +32,7 @@ final class ElfFile {
 
     private record Section(String name, long type, long flags, long address, long link, Bytes content) {}
 
-    /** A symbol that the file defines. */
+    /** A symbol, which the file defines unless its section is 0. */
     record Symbol(String name, int type, boolean local, int other, int section, long address, long size) {
         /** Older cubins have a type of their own. */
         boolean isVariable() {
@@ -125,7 +125,7 @@ final class ElfFile {
 
     List<Symbol> exports() {
         return symbols(SECTION_DYNAMIC_SYMBOLS).stream()
-                .filter(symbol -> !symbol.local())
+                .filter(symbol -> !symbol.local() && symbol.section() != 0)
                 .toList();
     }
 
@@ -144,7 +144,7 @@ final class ElfFile {
         for (long at = 0; at + SYMBOL <= entries.size(); at += SYMBOL) {
             int info = entries.u8(at + 4);
             int section = entries.u16(at + 6);
-            if (section != 0 && section < sections.size()) {
+            if (section < sections.size()) {
                 String name = spend(names.string(entries.u32(at)));
                 symbols.add(new Symbol(
                         name,

@@ -26,7 +26,9 @@ public record Image(
         USES_HEAP,
         /** It can fault if assertions are on. */
         MAY_ASSERT,
-        MAY_FAULT
+        MAY_FAULT,
+        /** Not such a word: it calls the malloc of NVIDIA's driver. */
+        VENDOR_HEAP
     }
 
     /** A part of a container that no device can load, which is kept to tell the user what the file holds. */

@@ -1,7 +1,9 @@
 package org.offload4j.runtime.image;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.offload4j.ErrorCode;
@@ -29,6 +31,7 @@ public record ImageFile(String name, List<Image> images) {
         return images.stream()
                 .filter(image -> fit.applyAsInt(image) != Target.UNFIT)
                 .reduce((best, next) -> fit.applyAsInt(next) > fit.applyAsInt(best) ? next : best)
+                .map(this::withKnownTypes)
                 .orElseThrow(() -> new OffloadException(
                         ErrorCode.INVALID_IMAGE,
                         "%s was built for %s, but %s needs %s"
@@ -46,6 +49,26 @@ public record ImageFile(String name, List<Image> images) {
                                                                         .equals(architecture))
                                                         ? " without those features"
                                                         : ""))));
+    }
+
+    /** A cubin records only the sizes of parameters, so the PTX that nvcc puts beside it supplies their types. */
+    private Image withKnownTypes(Image chosen) {
+        Map<String, KernelSymbol> kernels = new TreeMap<>(chosen.kernels());
+        for (Image other : images) {
+            if (chosen.target() instanceof Target.Nvidia
+                    && other.target() instanceof Target.Nvidia nvidia
+                    && nvidia.ptx()) {
+                other.kernels()
+                        .forEach((name, typed) -> kernels.computeIfPresent(
+                                name,
+                                (same, sized) -> !sized.takesContext()
+                                                && sized.sizes().equals(typed.sizes())
+                                                && !typed.takesContext()
+                                        ? typed
+                                        : sized));
+            }
+        }
+        return new Image(chosen.target(), chosen.bytes(), kernels, chosen.globals(), chosen.marks());
     }
 
     private static String describe(Target target, String architecture, Set<String> cpuFeatures) {

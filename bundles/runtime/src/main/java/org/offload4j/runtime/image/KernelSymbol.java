@@ -37,6 +37,13 @@ public record KernelSymbol(
                 : parameters;
     }
 
+    List<Integer> sizes() {
+        return entryParameters().stream()
+                .map(parameter ->
+                        parameter.pointer() ? Long.BYTES : parameter.type().byteSize())
+                .toList();
+    }
+
     /** The kernel as C would declare it. */
     public String declaration() {
         return parameters.stream().map(Parameter::toString).collect(Collectors.joining(", ", name + "(", ")"));

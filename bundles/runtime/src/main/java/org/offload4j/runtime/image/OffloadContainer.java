@@ -23,6 +23,7 @@ public final class OffloadContainer {
     private static final int MOST_STRINGS = 64;
     private static final int ALIGNMENT = 8;
     private static final short OBJECT = 1;
+    private static final short FATBIN = 4;
     private static final short PTX = 5;
 
     private OffloadContainer() {}
@@ -72,7 +73,7 @@ public final class OffloadContainer {
                 .putLong(out.capacity())
                 .putLong(HEADER)
                 .putLong(ENTRY);
-        out.putShort(PtxReader.matches(new Bytes(image)) ? PTX : OBJECT)
+        out.putShort(Fatbins.matches(new Bytes(image)) ? FATBIN : PtxReader.matches(new Bytes(image)) ? PTX : OBJECT)
                 .putShort((short) 0)
                 .putInt(0);
         out.putLong(HEADER + ENTRY).putLong(2).putLong(imageAt).putLong(image.length);

@@ -37,6 +37,7 @@ final class PtxReader {
                 case ".entry" -> entry();
                 case ".global", ".const" -> variable(linkage);
                 case "{" -> skipBlock();
+                case "malloc" -> declared.external(token);
                 default -> {}
             }
         }
@@ -105,7 +106,7 @@ final class PtxReader {
             declared.variable(
                     new GlobalSymbol(variable.name(), variable.bytes(), false),
                     linkage.equals(".visible"),
-                    () -> new Bytes(Arrays.copyOf(content.toByteArray(), content.size() + 3)));
+                    () -> new Bytes(Arrays.copyOf(content.toByteArray(), content.size() + 4)));
         }
     }
 

@@ -32,8 +32,8 @@ final class DeviceService {
         if (withdrawn) {
             return;
         }
-        Dictionary<String, ?> properties =
-                FrameworkUtil.asDictionary(Map.of(Device.ID, slot.id(), Device.BACKEND, backend));
+        Dictionary<String, ?> properties = FrameworkUtil.asDictionary(
+                Map.of(Device.ID, slot.id(), Device.BACKEND, backend, Constants.SERVICE_RANKING, slot.rank()));
         registration.set(context.registerService(
                 Device.class, new OwnedService<>(slot::open, DeviceService::close), properties));
         if (withdrawn) {

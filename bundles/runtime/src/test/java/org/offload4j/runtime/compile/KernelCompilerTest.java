@@ -115,6 +115,18 @@ class KernelCompilerTest {
     }
 
     @Test
+    void noticesANewHeaderBesideTheOneThatIncludesIt() throws IOException {
+        Path sub = Files.createDirectory(source.resolveSibling("sub"));
+        Files.writeString(sub.resolve("a.h"), "#include \"the $name#.h\"");
+        Files.writeString(source, "#include <offload.h>\n#include \"sub/a.h\"\nKERNEL");
+        KernelSource given =
+                KernelSource.file(source).include(sources("far", "far").getParent());
+        assertThat(kernelsOf(given)).containsExactly("far");
+        sources("my kernels/sub", "near");
+        assertThat(kernelsOf(given)).containsExactly("near");
+    }
+
+    @Test
     void theCpuIsPartOfTheKey() {
         assertThat(Toolchain.forTarget("host", environment).toString())
                 .contains(HostCpu.IDENTITY, HostCpu.FEATURES.iterator().next());

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -13,7 +14,8 @@ class SettingsTest {
     @Test
     void hasDefaults() {
         assertThat(Settings.from(Map.of("LIBOMPTARGET_HEAP_SIZE", " ")))
-                .isEqualTo(new Settings(new HeapSettings(512 << 20, HeapSettings.Allocator.BUMP, false), false));
+                .isEqualTo(new Settings(
+                        new HeapSettings(512 << 20, HeapSettings.Allocator.BUMP, false), false, Optional.empty()));
     }
 
     @ParameterizedTest
@@ -38,8 +40,10 @@ class SettingsTest {
     @CsvSource({"1,true,false", "8,false,true", "9,true,true", "0x6,false,false"})
     void readsTheDebugMask(String mask, boolean assertions, boolean tracked) {
         assertThat(Settings.from(Map.of("LIBOMPTARGET_DEVICE_RTL_DEBUG", mask, "OFFLOAD_HEAP_ALLOCATOR", "Reusing")))
-                .isEqualTo(
-                        new Settings(new HeapSettings(512 << 20, HeapSettings.Allocator.REUSING, tracked), assertions));
+                .isEqualTo(new Settings(
+                        new HeapSettings(512 << 20, HeapSettings.Allocator.REUSING, tracked),
+                        assertions,
+                        Optional.empty()));
     }
 
     @ParameterizedTest

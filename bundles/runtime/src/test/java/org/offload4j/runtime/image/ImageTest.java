@@ -98,6 +98,12 @@ class ImageTest {
     }
 
     @Test
+    void aLoopKernelHasNoIds() {
+        String source = "#include <offload.h>\nOFFLOAD_KERNEL(k, int *o) { o[offload_global_id(0)] = 1; }";
+        assertThatThrownBy(() -> compile(source, System.getenv())).hasMessageContaining("has no ids");
+    }
+
+    @Test
     void onlyCodeThatIsUsedLeavesAMark() {
         Function<String, Set<Image.Mark>> marks = body -> parse(
                         "k",

@@ -131,13 +131,27 @@ class HeapIT extends WithTestBackend {
         assertThat(before.elapsed()).isPositive();
         assertFails(other::finish, ErrorCode.KERNEL_FAULT, 2 * MIB + " bytes");
         other.finish();
-        assertFails(second::await, ErrorCode.KERNEL_FAULT, 3 * MIB + " bytes");
+        assertFails(second::await, ErrorCode.KERNEL_FAULT, "did not run");
         assertFails(first::isDone, ErrorCode.KERNEL_FAULT, 2 * MIB + " bytes");
         assertThatThrownBy(first.toCompletionStage().toCompletableFuture()::join)
                 .hasCauseInstanceOf(KernelFaultException.class);
         overflow(user, other, 4 * MIB);
         assertFails(other::close, ErrorCode.KERNEL_FAULT, 4 * MIB + " bytes");
         other.close();
+    }
+
+    @Test
+    void noProgramsKernelRunsBehindAFaultUntilThatIsReported() {
+        Program user = load(MIB);
+        var address = queue.upload(new long[1]);
+        var y = queue.upload(new float[] {1});
+        queue.launch(user.kernel("take"), ONE, 2 * MIB, address);
+        queue.launch(user.kernel("peek"), ONE, address);
+        Event other = queue.launch(program.kernel("saxpy"), ONE, 1, 1f, y, y);
+        assertFails(queue::finish, ErrorCode.KERNEL_FAULT, "kernel take stopped");
+        assertFails(other::await, ErrorCode.KERNEL_FAULT, "kernel saxpy did not run");
+        queue.launch(program.kernel("saxpy"), ONE, 1, 2f, y, y);
+        assertThat(queue.download(y)).containsExactly(3);
     }
 
     @Test

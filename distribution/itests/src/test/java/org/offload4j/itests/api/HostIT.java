@@ -91,6 +91,14 @@ class HostIT {
     }
 
     @Test
+    void aGlobalMayHaveTheNameOfALibraryFunction() {
+        Program program = host.compile(KernelSource.text(
+                "k.c", "#include <offload.h>\nOFFLOAD_GLOBAL int step = 2;\nOFFLOAD_GRID_KERNEL(k) { step *= 3; }"));
+        queue.run(program.kernel("k"), Grid.of(1));
+        assertThat(queue.download(program.global("step", int[].class))).containsExactly(6);
+    }
+
+    @Test
     void aKernelHasALargeStackOnAnyThread() throws Exception {
         String source =
                 "#include <offload.h>\nOFFLOAD_KERNEL(k, int i, char *out) { volatile char a[4 << 20]; a[i] = 7; *out = a[i]; }";

@@ -113,6 +113,16 @@ class ImagesIT {
     }
 
     @Test
+    void anUndefinedFunctionIsRefusedForEveryTarget() {
+        KernelSource source = KernelSource.text(
+                "k.c", "#include <offload.h>\nint nowhere(int);\nOFFLOAD_KERNEL(k, int *o) { *o = nowhere(1); }");
+        for (String target : List.of("host", "sm_80", "gfx942")) {
+            assertThatThrownBy(() -> offload.images().compile(source, List.of(target)))
+                    .hasMessageContaining("nowhere");
+        }
+    }
+
+    @Test
     void readsWhatNvidiasToolsWrite() {
         assumeTrue(Command.hasCudaToolkit());
         assertThat(describe("k.cubin")).containsExactly("sm_90a cubin: " + ADVANCE);

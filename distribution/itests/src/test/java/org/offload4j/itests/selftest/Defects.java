@@ -111,6 +111,7 @@ final class Defects {
         Interceptor micros = call -> (long) call.proceed() / 1000;
         return List.of(
                 new Defect("queue.order", "loses fills", "DriverQueue.fill", PRETEND),
+                new Defect("queue.native", "has a null handle", "DriverQueue.nativeHandle", call -> OptionalLong.of(0)),
                 new Defect("queue.depth", "does not wrap", "DriverQueue.launch", after(DeviceQueue.DEPTH, SKIP)),
                 new Defect("queue.finish", "reports ends early", "DriverQueue.poll", ENDS_EARLY),
                 new Defect("queue.wait-for", "does not wait", "DriverQueue.waitFor", PRETEND),

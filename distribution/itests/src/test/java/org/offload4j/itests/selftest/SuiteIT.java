@@ -52,7 +52,8 @@ class SuiteIT {
     @AfterEach
     void removeBackend() {
         TestDriver.reset();
-        if (offload.backends().list().size() > 1) {
+        if (offload.backends().list().stream()
+                .anyMatch(backend -> backend.name().equals("test"))) {
             try {
                 offload.backends().uninstall("test");
             } catch (OffloadException expected) {
@@ -118,12 +119,13 @@ class SuiteIT {
     @Test
     void everyCheckAndEveryOperationHasABrokenBackend() {
         assertThat(Defects.all()).extracting(Defect::check).containsAll(Suite.checkNames());
-        // A deinit would end the work of a device's other users, so the lifecycle tests cover that.
+        // A deinit would end the work of a device's other users, so the lifecycle tests cover that. A vendor's
+        // heap can be sized only once in a process, so its backend's tests do.
         List<String> operations = Stream.of(
                         DeviceDriver.class, DriverQueue.class, DriverProgram.class, DriverKernel.class)
                 .flatMap(type ->
                         Stream.of(type.getMethods()).map(method -> type.getSimpleName() + "." + method.getName()))
-                .filter(name -> !name.endsWith(".deinit"))
+                .filter(name -> !name.matches(".*\\.(deinit|sizeVendorHeap)"))
                 .toList();
         assertThat(Defects.all().stream().flatMap(defect -> defect.calls().keySet().stream()))
                 .containsAll(operations);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,11 +52,20 @@ public record Command(int status, String out, String err) {
 
     /** Skips the test if a program is missing, which {@code ./offload test} does not allow when CI=true. */
     public static void assumeInstalled(String program) {
-        boolean installed = run("sh", "-c", "command -v " + program).status() == 0;
+        assume(run("sh", "-c", "command -v " + program).status() == 0, program);
+    }
+
+    /** The same for a file, which is returned. */
+    public static Path assumePresent(Path file) {
+        assume(Files.exists(file), file.toString());
+        return file;
+    }
+
+    private static void assume(boolean installed, String what) {
         assertThat(installed || !"true".equals(System.getenv("CI")))
-                .as("%s is installed", program)
+                .as("%s is installed", what)
                 .isTrue();
-        org.junit.jupiter.api.Assumptions.assumeTrue(installed, program + " is not installed");
+        org.junit.jupiter.api.Assumptions.assumeTrue(installed, what + " is not installed");
     }
 
     /** Runs a command whose words are separated by spaces, in a folder. It must succeed. */

@@ -1,0 +1,113 @@
+package org.offload4j.spi;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * A vendor's driver library. It stays mapped for the life of the process, because none of them survives being unloaded.
+ *
+ * <p>Drivers install handlers for signals that the JVM needs: after one of them, {@code 7 / 0} in Java gives 7. So the
+ * JVM's handlers are put back after loading, and a backend has {@link #guarded} do the same around any call that might
+ * install more.
+ */
+public final class NativeLibrary {
+    /** By a library's identity. This class outlives the backends' bundles, as the libraries do. */
+    private static final Map<String, String> RUINED = new ConcurrentHashMap<>();
+
+    private final String name;
+    private final SymbolLookup symbols;
+
+    private NativeLibrary(String name, SymbolLookup symbols) {
+        this.name = name;
+        this.symbols = symbols;
+    }
+
+    /**
+     * Loads the library that a backend's {@linkplain #setting setting} {@code library} names. Without that, it tries the
+     * loader's path and then some folders.
+     *
+     * @param file its versioned file name
+     * @param source what the user would have to install
+     * @throws BackendUnavailableException if there is none, or it has been {@linkplain #ruin ruined}
+     */
+    public static NativeLibrary load(String backend, String file, List<String> folders, String source)
+            throws BackendUnavailableException {
+        Optional<String> chosen = setting(backend, "library");
+        List<String> candidates = chosen.map(List::of)
+                .orElseGet(() -> Stream.concat(Stream.of(file), folders.stream().map(folder -> folder + "/" + file))
+                        .toList());
+        for (String candidate : candidates) {
+            String cause = RUINED.get(candidate);
+            if (cause != null) {
+                throw new BackendUnavailableException(cause);
+            }
+            try {
+                return new NativeLibrary(
+                        candidate, guarded(() -> SymbolLookup.libraryLookup(candidate, Arena.global())));
+            } catch (IllegalArgumentException e) {
+                if (candidate.contains("/") && Files.exists(Path.of(candidate))) {
+                    throw new BackendUnavailableException(
+                            candidate + " cannot be loaded; ldd shows whether it lacks another library");
+                }
+            }
+        }
+        throw new BackendUnavailableException(
+                chosen.isPresent()
+                        ? chosen.get() + ", which " + variable(backend, "library") + " names, was not found"
+                        : file + " was not found; it comes with " + source);
+    }
+
+    /** The system property {@code offload4j.BACKEND.NAME}, or else the variable {@code OFFLOAD_BACKEND_NAME}. */
+    public static Optional<String> setting(String backend, String name) {
+        return Optional.ofNullable(
+                        System.getProperty("offload4j." + backend + "." + name, System.getenv(variable(backend, name))))
+                .map(String::strip)
+                .filter(value -> !value.isEmpty());
+    }
+
+    private static String variable(String backend, String name) {
+        return ("OFFLOAD_" + backend + "_" + name).toUpperCase(Locale.ROOT);
+    }
+
+    /** Runs driver calls, and then gives the JVM back any of its signals that they have taken. */
+    public static <T> T guarded(Supplier<T> calls) {
+        SignalHandlers.enter();
+        try {
+            return calls.get();
+        } finally {
+            SignalHandlers.leave();
+        }
+    }
+
+    /**
+     * Finds a function.
+     *
+     * @param parameters as for {@link NativeFunction}
+     * @throws BackendUnavailableException if the library lacks it
+     */
+    public NativeFunction function(String symbol, String parameters) throws BackendUnavailableException {
+        MemorySegment address = symbols.find(symbol)
+                .orElseThrow(() -> new BackendUnavailableException(name + " is too old: it lacks " + symbol));
+        return new NativeFunction(symbol, parameters, address.address());
+    }
+
+    /** Notes that the driver cannot work again in this process, whatever is reloaded, and returns the first cause. */
+    public String ruin(String cause) {
+        return RUINED.computeIfAbsent(name, absent -> cause);
+    }
+
+    /** The first cause that was given to {@link #ruin}. */
+    public Optional<String> ruined() {
+        return Optional.ofNullable(RUINED.get(name));
+    }
+}

@@ -1,0 +1,148 @@
+package org.offload4j.cuda;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.util.OptionalLong;
+import org.offload4j.Grid;
+import org.offload4j.MemoryKind;
+import org.offload4j.spi.DeviceDriver;
+import org.offload4j.spi.DriverKernel;
+import org.offload4j.spi.DriverQueue;
+import org.offload4j.spi.NativeWords;
+import org.offload4j.spi.Releases;
+
+/** A stream that is not ordered with the NULL stream. */
+final class CudaQueue implements DriverQueue {
+    /** More than a signature and its context can have. */
+    private static final int MOST_ARGUMENTS = 264;
+
+    private static final int POINTERS = MOST_ARGUMENTS;
+    private static final int SCRATCH = 2 * MOST_ARGUMENTS + 16;
+
+    private final CudaDevice device;
+    private final BoundContext context;
+
+    /** The values of the arguments, and after them a pointer to each. The driver copies the values at the launch. */
+    private final MemorySegment memory = Arena.ofAuto().allocate(JAVA_LONG, SCRATCH + 16);
+
+    private final NativeWords words = new NativeWords(memory);
+    private final long stream;
+    private final StreamProgress progress;
+
+    CudaQueue(CudaDevice device, boolean timed) {
+        this.device = device;
+        context = device.context().withScratch(words.address(SCRATCH));
+        for (int i = 0; i < MOST_ARGUMENTS; i++) {
+            words.put(POINTERS + i, words.address(i));
+        }
+        stream = context.get(CudaFunction.cuStreamCreate, Cuda.CU_STREAM_NON_BLOCKING);
+        progress = new StreamProgress(context, stream, timed);
+    }
+
+    private void enqueue(CudaFunction function, long... arguments) {
+        progress.beforeOperation();
+        context.call(function, arguments);
+        progress.afterOperation();
+    }
+
+    @Override
+    public void copy(MemoryKind fromKind, long from, MemoryKind toKind, long to, long bytes) {
+        CudaFunction function = fromKind == MemoryKind.PINNED
+                ? CudaFunction.cuMemcpyHtoDAsync_v2
+                : toKind == MemoryKind.PINNED ? CudaFunction.cuMemcpyDtoHAsync_v2 : CudaFunction.cuMemcpyDtoDAsync_v2;
+        enqueue(function, to, from, bytes, stream);
+    }
+
+    @Override
+    public boolean copyPeer(DeviceDriver fromDevice, long from, DeviceDriver toDevice, long to, long bytes) {
+        CudaDevice source = (CudaDevice) fromDevice;
+        CudaDevice destination = (CudaDevice) toDevice;
+        device.peers.enable(device, source == device ? destination : source);
+        enqueue(
+                CudaFunction.cuMemcpyPeerAsync,
+                to,
+                destination.context().handle,
+                from,
+                source.context().handle,
+                bytes,
+                stream);
+        return true;
+    }
+
+    @Override
+    public boolean fill(MemoryKind kind, long to, long pattern, int width, long count) {
+        if (kind == MemoryKind.PINNED || (width == Long.BYTES && (int) pattern != (int) (pattern >>> 32))) {
+            return false;
+        }
+        CudaFunction function = width == 1
+                ? CudaFunction.cuMemsetD8Async
+                : width == 2 ? CudaFunction.cuMemsetD16Async : CudaFunction.cuMemsetD32Async;
+        enqueue(function, to, pattern, width == Long.BYTES ? 2 * count : count, stream);
+        return true;
+    }
+
+    @Override
+    public void launch(DriverKernel kernel, Grid grid, long[] arguments) {
+        words.put(0, arguments);
+        progress.beforeOperation();
+        context.call(
+                CudaFunction.cuLaunchKernel,
+                ((CudaProgram.Kernel) kernel).function(),
+                grid.x() / grid.blockX(),
+                grid.y() / grid.blockY(),
+                grid.z() / grid.blockZ(),
+                grid.blockX(),
+                grid.blockY(),
+                grid.blockZ(),
+                grid.sharedBytes(),
+                stream,
+                words.address(POINTERS),
+                0);
+        progress.afterOperation();
+    }
+
+    @Override
+    public boolean waitFor(DriverQueue other, long operation) {
+        OptionalLong event = ((CudaQueue) other).progress.endOf(operation);
+        event.ifPresent(pending -> enqueue(CudaFunction.cuStreamWaitEvent, stream, pending, 0));
+        return event.isPresent();
+    }
+
+    @Override
+    public void mark() {
+        progress.beforeOperation();
+        progress.afterOperation();
+    }
+
+    @Override
+    public long poll(long wanted) {
+        return progress.poll(wanted);
+    }
+
+    @Override
+    public long durationNanos(long operation) {
+        return progress.durationNanos(operation);
+    }
+
+    @Override
+    public long nanosBetween(long earlier, long later) {
+        return progress.nanosBetween(earlier, later);
+    }
+
+    @Override
+    public OptionalLong nativeHandle() {
+        return OptionalLong.of(stream);
+    }
+
+    @Override
+    public void destroy() {
+        Releases releases = new Releases();
+        progress.destroyEvents(releases);
+        releases.attempt(() -> context.release(CudaFunction.cuStreamDestroy_v2, stream));
+        Reference.reachabilityFence(memory);
+        releases.throwIfAny();
+    }
+}

@@ -1,0 +1,70 @@
+package org.offload4j.benchmarks;
+
+import org.offload4j.Device;
+import org.offload4j.DeviceBuffer;
+import org.offload4j.DeviceQueue;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.MemoryKind;
+import org.offload4j.Offload;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/** Launches and copies on a backend other than the host. Each launch makes its grid and checks its arguments anew. */
+@State(Scope.Thread)
+@SuppressWarnings("NullAway.Init") // JMH calls the set-up.
+public class Accelerators {
+    private static final String STAND_IN = "stand-in ";
+    private static final int FLOATS = 16 << 20;
+
+    @Param("cuda")
+    public String device;
+
+    private Offload offload;
+    private DeviceQueue queue;
+    private Kernel saxpy;
+    private DeviceBuffer<float[]> x;
+    private DeviceBuffer<float[]> y;
+    private DeviceBuffer<float[]> pinned;
+
+    @Setup
+    public void open() {
+        String backend = device.replace(STAND_IN, "");
+        if (device.startsWith(STAND_IN)) {
+            System.setProperty(
+                    "offload4j." + backend + ".library",
+                    StandIns.library(backend).toString());
+        }
+        offload = Offload.open();
+        Device chosen = offload.device(backend);
+        queue = chosen.newQueue();
+        saxpy = chosen.load(StandIns.ptx()).kernel("saxpy");
+        x = chosen.allocate(float[].class, FLOATS);
+        y = chosen.allocate(float[].class, FLOATS);
+        pinned = chosen.allocate(float[].class, FLOATS, MemoryKind.PINNED);
+    }
+
+    @Benchmark
+    public void launchAndWait() {
+        queue.run(saxpy, Grid.of(256).withBlock(64), 3, 2f, x, y);
+    }
+
+    @Benchmark
+    public void copyIn() {
+        queue.copy(pinned, x).await();
+    }
+
+    @Benchmark
+    public void copyOut() {
+        queue.copy(x, pinned).await();
+    }
+
+    @TearDown
+    public void close() {
+        offload.close();
+    }
+}

@@ -1,0 +1,104 @@
+package org.offload4j.itests.lifecycle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.ref.WeakReference;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.offload4j.Device;
+import org.offload4j.DeviceQueue;
+import org.offload4j.ErrorCode;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.Offload;
+import org.offload4j.OffloadException;
+import org.offload4j.itests.support.Checkout;
+import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.StandIn;
+import org.offload4j.itests.support.Vendor;
+
+/** A backend comes and goes a hundred times under load, beside a host backend that must not notice. */
+class ReinstallIT extends LifecycleFixture {
+    private static final int TIMES = 100;
+
+    private final AtomicBoolean done = new AtomicBoolean();
+    private final AtomicLong rounds = new AtomicLong();
+
+    @ParameterizedTest
+    @EnumSource(Vendor.class)
+    void overAStandIn(Vendor vendor) throws Exception {
+        Command.assumeInstalled("ld.lld-22");
+        try (StandIn driver = new StandIn(vendor)) {
+            reinstall(
+                    vendor.jar(),
+                    List.of(vendor.backend() + ":0", vendor.backend() + ":1"),
+                    time -> driver.assertClean("after uninstall " + time));
+        }
+    }
+
+    private void reinstall(Path jar, List<String> devices, IntConsumer whileAbsent) throws Exception {
+        Offload offload = bundles.offload();
+        List<Future<Boolean>> workers = Stream.concat(
+                        devices.stream().map(id -> Waits.inBackground(() -> keepComingBack(offload, id))),
+                        Stream.of(Waits.inBackground(
+                                () -> work(offload.device("host"), () -> LockSupport.parkNanos(1_000_000)))))
+                .toList();
+        List<WeakReference<ClassLoader>> loaders = new ArrayList<>();
+        try {
+            for (int time = 1; time <= TIMES; time++) {
+                String name = backends().install(jar).name();
+                long target = rounds.get() + 6;
+                Waits.until(
+                        "the workers are at work",
+                        () -> rounds.get() >= target || workers.stream().anyMatch(Future::isDone));
+                loaders.add(Bundles.loaderOf(bundles.named("org.offload4j." + name)));
+                backends().uninstall(name);
+                whileAbsent.accept(time);
+            }
+        } finally {
+            done.set(true);
+        }
+        for (Future<Boolean> worker : workers) {
+            worker.get();
+        }
+        Waits.until("the class loaders have gone", () -> {
+            System.gc();
+            return loaders.stream().allMatch(loader -> loader.refersTo(null));
+        });
+    }
+
+    private boolean keepComingBack(Offload offload, String id) {
+        while (!done.get()) {
+            try {
+                work(offload.device(id), rounds::incrementAndGet);
+            } catch (OffloadException e) {
+                assertThat(e.code()).as("code of %s", e).isIn(ErrorCode.DEVICE_REMOVED, ErrorCode.NOT_FOUND);
+                LockSupport.parkNanos(1_000_000);
+            }
+        }
+        return true;
+    }
+
+    private boolean work(Device device, Runnable afterRound) {
+        Kernel saxpy = device.compile(Checkout.example("saxpy.c")).kernel("saxpy");
+        DeviceQueue queue = device.newTimedQueue();
+        for (int round = 0; !done.get(); round++) {
+            try (var y = device.allocate(float[].class, 1 << (round % 16))) {
+                queue.fill(y, round);
+                queue.launch(saxpy, Grid.of(y.length()), y.length(), 1f, y, y);
+                assertThat(queue.download(y.slice(0, 1))).containsExactly(2f * round);
+            }
+            afterRound.run();
+        }
+        return true;
+    }
+}

@@ -1,0 +1,226 @@
+package org.offload4j.itests.vendors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.offload4j.BackendInfo;
+import org.offload4j.Capability;
+import org.offload4j.Device;
+import org.offload4j.DeviceQueue;
+import org.offload4j.Event;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.MemoryKind;
+import org.offload4j.Offload;
+import org.offload4j.OffloadException;
+import org.offload4j.itests.support.Checkout;
+import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.StandIn;
+import org.offload4j.itests.support.Vendor;
+
+/** What every backend with a stand-in driver has to pass. Each test has a driver of its own, which must end clean. */
+abstract class OverStandIn {
+    static final Grid ONE = Grid.of(1);
+
+    @TempDir
+    Path folder;
+
+    final Vendor vendor;
+    StandIn driver;
+    Offload offload;
+
+    OverStandIn(Vendor vendor) {
+        this.vendor = vendor;
+    }
+
+    @BeforeEach
+    final void open() throws IOException {
+        Command.assumeInstalled("ld.lld-22");
+        driver = new StandIn(vendor);
+        offload = Offload.open();
+    }
+
+    @AfterEach
+    final void close() throws IOException {
+        if (driver != null) {
+            try (StandIn _ = driver) {
+                driver.set("paused", 0);
+                offload.close();
+            }
+        }
+    }
+
+    final Device device(int ordinal) {
+        return offload.device(vendor.backend() + ":" + ordinal);
+    }
+
+    static Kernel saxpy(Device device) {
+        return device.compile(Checkout.example("saxpy.c")).kernel("saxpy");
+    }
+
+    static void assertSaxpyWorks(Device device) {
+        try (var queue = device.newQueue()) {
+            var y = queue.upload(new float[] {10, 20, 30});
+            queue.launch(saxpy(device), Grid.of(3), 3, 2f, queue.upload(new float[] {1, 2, 3}), y);
+            assertThat(queue.download(y)).containsExactly(12, 24, 36);
+        }
+    }
+
+    final BackendInfo restart() {
+        offload.backends().stop(vendor.backend());
+        return offload.backends().start(vendor.backend());
+    }
+
+    /** What {@code backends} says in a new process, with a library of the test's choice. */
+    final String reasonWith(Object library) {
+        ProcessBuilder process = Command.offloadProcess(folder, "backends");
+        process.environment().put("OFFLOAD_" + vendor + "_LIBRARY", library.toString());
+        return Command.run(process)
+                .out()
+                .lines()
+                .filter(line -> line.startsWith(vendor.backend()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Builds the stand-in's program that commits each trap, and runs it. */
+    final void commitTraps(Object... arguments) {
+        Path libraries = vendor.library().getParent();
+        Command.succeed(
+                folder,
+                "cc -O1 -Wall -Wextra -Werror -o traps",
+                "-I" + vendor.sources().resolveSibling("common"),
+                vendor.sources().resolve("traps_test.c"),
+                vendor.library(),
+                "-Wl,-rpath," + libraries,
+                "-pthread",
+                "-ldl");
+        Command.succeed(folder, "./traps", arguments);
+    }
+
+    /** Runs saxpy through LLVM's own plugin. */
+    final Command runLlvm(Path image, Map<String, String> environment) {
+        Path llvm = Command.assumePresent(Path.of("/usr/lib/llvm-22/lib/libLLVMOffload.so"));
+        Command.succeed(
+                folder,
+                "cc -Wall -Wextra -Werror -I/usr/lib/llvm-22/include/offload -o client",
+                Checkout.file("distribution/benchmarks/src/main/c/peers/liboffload.c"),
+                llvm,
+                "-Wl,-rpath," + llvm.getParent());
+        ProcessBuilder client =
+                new ProcessBuilder(folder.resolve("client").toString(), vendor.backend(), image.toString(), "check");
+        client.environment().put("LD_LIBRARY_PATH", vendor.library().getParent().toString());
+        client.environment().putAll(environment);
+        return Command.run(client);
+    }
+
+    /** The output of the suite on the stand-in's devices. */
+    final String selfTest() {
+        ProcessBuilder process = Command.offloadProcess(folder, "--stand-ins", "selftest", vendor.backend());
+        Command result = Command.run(process);
+        assertThat(result.status())
+                .as("%s%s", result.out().replaceAll(".*PASS\n", ""), result.err())
+                .isZero();
+        assertThat(result.out()).containsPattern("\\d{3} passed, 0 failed");
+        return result.out();
+    }
+
+    @Test
+    final void aMissingLibraryIsAReason() {
+        assertThat(reasonWith("/no/such.so"))
+                .contains("unavailable", "/no/such.so, which OFFLOAD_" + vendor + "_LIBRARY names, was not found");
+    }
+
+    @Test
+    final void virtualThreadsThatYieldBetweenCallsReachTheRightDevice() throws Exception {
+        List<Kernel> kernels = List.of(saxpy(device(0)), saxpy(device(1)));
+        try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (Future<float[]> result : threads.invokeAll(IntStream.range(0, 40)
+                    .<Callable<float[]>>mapToObj(i -> () -> {
+                        try (var queue = device(i % 2).newQueue();
+                                var y = queue.upload(new float[] {1})) {
+                            for (int round = 0; round < 10; round++) {
+                                Thread.yield();
+                                queue.launch(kernels.get(i % 2), ONE, 1, 1f, y, y);
+                                device(1 - i % 2).allocate(3 << 20).close();
+                                device(1 - i % 2).trim();
+                            }
+                            return queue.download(y);
+                        }
+                    })
+                    .toList())) {
+                assertThat(result.get()).containsExactly(1024);
+            }
+        }
+    }
+
+    @Test
+    final void aPooledAllocationMakesNoDriverCall() {
+        device(0).allocate(4096).close();
+        long calls = driver.calls();
+        device(0).allocate(4096).close();
+        assertThat(driver.calls()).isEqualTo(calls);
+    }
+
+    @Test
+    final void whicheverCallFailsNothingLeaksAndNothingIsReleasedTwice() {
+        offload.backends().stop(vendor.backend());
+        driver.set("prompt", 1);
+        Set<String> failed = new TreeSet<>();
+        for (long nth = 1; ; nth++) {
+            driver.failCall(nth, vendor.someError);
+            attempt(() -> offload.backends().start(vendor.backend()));
+            attempt(this::useEverything);
+            attempt(() -> offload.backends().stop(vendor.backend()));
+            driver.assertClean("after call " + nth + ", to " + driver.failed() + ", failed");
+            if (driver.failed().isEmpty()) {
+                break;
+            }
+            failed.add(driver.failed());
+        }
+        driver.failCall(0, 0);
+        assertThat(failed).containsAll(callsThatMustBeReached());
+        offload.backends().start(vendor.backend());
+        assertSaxpyWorks(device(0));
+    }
+
+    abstract List<String> callsThatMustBeReached();
+
+    /** Leaves it all open, for the teardown. */
+    private void useEverything() {
+        Device device = device(0);
+        DeviceQueue timed = device.newTimedQueue();
+        DeviceQueue plain = device.newQueue();
+        Kernel saxpy = saxpy(device);
+        var y = timed.upload(new float[] {1, 2, 3});
+        if (device.info().capabilities().contains(Capability.SHARED_MEMORY)) {
+            timed.fill(device.allocate(int[].class, 4, MemoryKind.SHARED), 1);
+        }
+        Event launched = timed.launch(saxpy, Grid.of(3), 3, 2f, y, y);
+        plain.waitFor(launched);
+        plain.copy(y, device(1).allocate(float[].class, 3));
+        assertThat(plain.download(y)).containsExactly(3, 6, 9);
+        launched.elapsed();
+    }
+
+    private static void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (OffloadException e) {
+            assertThat(e.getMessage()).isNotBlank();
+        }
+    }
+}
