@@ -22,6 +22,7 @@
     <module>bundles/runtime</module>
     <module>bundles/host</module>
     <module>cuda-bundle</module>
+    <module>amdgpu-bundle</module>
     <module>bundles/shell</module>
     <module>bundles/selftest</module>
     <module>distribution/examples</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>org.offload4j</groupId>
         <artifactId>offload4j-cuda</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.offload4j</groupId>
+        <artifactId>offload4j-amdgpu</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -316,6 +322,7 @@
               <OFFLOAD_CACHE>${project.build.directory}/kernel-cache</OFFLOAD_CACHE>
               <!-- No test depends on the machine's own accelerators. Those of a backend name a library. -->
               <OFFLOAD_CUDA_LIBRARY>absent</OFFLOAD_CUDA_LIBRARY>
+              <OFFLOAD_AMDGPU_LIBRARY>absent</OFFLOAD_AMDGPU_LIBRARY>
             </environmentVariables>
             <systemPropertyVariables>
               <offload4j.root>${offload4j.root}</offload4j.root>

@@ -5,6 +5,8 @@ need_packages \
     clang-tools-22 'command -v clang-linker-wrapper-22' 'the comparisons with libomptarget' \
     libomp-22-dev 'test -e /usr/lib/llvm-22/lib/libomp.so' 'the comparisons with libomptarget' \
     liboffload-22-dev 'test -e /usr/lib/llvm-22/lib/libomptarget.so' 'the comparisons with libomptarget' \
+    libhsa-runtime-dev 'test -e /usr/include/hsa/hsa_ext_amd.h' 'the comparison over the stand-in for AMD GPUs' \
+    lld-22 'command -v ld.lld-22' 'the comparison over the stand-in for AMD GPUs' \
     ocl-icd-opencl-dev 'test -e /usr/include/CL/cl.h' 'the comparison with PoCL' \
     pocl-opencl-icd 'test -e /etc/OpenCL/vendors/pocl.icd' 'the comparison with PoCL'
 build_if_stale benchmarks

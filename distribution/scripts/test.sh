@@ -10,6 +10,7 @@ need_packages \
     gcc-aarch64-linux-gnu 'command -v aarch64-linux-gnu-gcc' 'the test of fibers on AArch64' \
     qemu-user 'command -v qemu-aarch64' 'the test of fibers on AArch64' \
     liboffload-22-dev 'test -e /usr/lib/llvm-22/lib/libLLVMOffload.so' 'the tests of LLVM over the stand-in drivers' \
+    libhsa-runtime-dev 'test -e /usr/include/hsa/hsa_ext_amd.h' 'the tests of the AMDGPU backend' \
     tmux 'command -v tmux' 'the tests of the shell in a terminal'
 command -v "${CC:-cc}" >/dev/null || fail "the tests need a C compiler; install the packages gcc and libc6-dev"
 
@@ -23,8 +24,8 @@ if command -v clang-format-22 >/dev/null; then
     clang-format-22 --dry-run -Werror "${c_files[@]}" || fail "format the C sources with clang-format-22 -i"
 fi
 for file in "${c_files[@]}"; do
-    # The peers of the benchmarks need headers that only './offload bench' installs, and are checked when it builds them.
-    [[ $file == *.h || $file == */benchmarks/*/peers/* ]] ||
+    # The stand-ins and the benchmarks' peers need more headers, and get these flags when they are built.
+    [[ $file == *.h || $file == */benchmarks/*/peers/* || $file == */stand-ins/* ]] ||
         "${CC:-cc}" -std=gnu17 -O2 -Wall -Wextra -Werror -fopenmp -I"$root/device-rtl/include" -c "$file" -o /dev/null
 done
 

@@ -36,7 +36,15 @@ driver() {
 }
 
 driver cuda libcuda.so.1
+if [ -f /usr/include/hsa/hsa_ext_amd.h ]; then
+    driver amdgpu libhsa-runtime64.so.1
+else
+    echo "offload: the stand-in for AMD GPUs needs the package libhsa-runtime-dev" >&2
+fi
 
+if command -v ld.lld-22 >/dev/null; then
+    clang-22 -O2 --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -mcode-object-version=5 kernels/saxpy.cl -o target/saxpy.hsaco
+fi
 "${compile[@]}" kernels/foreign.c -o target/twins/foreign.so
 for kernel in "${kernels[@]}"; do
     (cd "$(dirname "$kernel")" && "${compile[@]}" "$(basename "$kernel")" -lm -o "$OLDPWD/target/twins/$(sha256sum <"$kernel" | cut -c1-64).so")

@@ -18,6 +18,7 @@ void si_uses(struct si_work *work, void *object) {
 void si_done(struct si_work *work) {
     for (int i = 0; i < work->use_count; i++) work->uses[i]->pending--;
     unfinished--;
+    if (work->finish) work->finish(work);
     free(work);
 }
 

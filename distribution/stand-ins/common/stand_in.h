@@ -98,6 +98,7 @@ struct si_memory {
     enum si_place place;
     /* For the driver's own use. */
     uint64_t tag, access;
+    void *other;
 };
 
 /* Fills new memory with rubbish at its start. For borrowed memory, give its address. */
@@ -125,10 +126,14 @@ struct si_work {
     struct si_work *next;
     /* Called without the lock. */
     void (*run)(struct si_work *work);
+    /* If it is set, called with the lock, at the moment when the work has let go of what it used. */
+    void (*finish)(struct si_work *work);
     struct si_object *uses[SI_MOST_ARGUMENTS];
     int use_count;
     void *to;
     const void *from;
+    /* For the driver's own use. */
+    void *data[8];
     uint64_t size, value, width;
     struct si_launch launch;
 };

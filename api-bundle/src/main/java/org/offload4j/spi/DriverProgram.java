@@ -12,7 +12,7 @@ public interface DriverProgram {
      *
      * @param parameters all that the entry takes, including those that {@code offload.h} adds
      */
-    DriverKernel kernel(String symbol, List<Parameter> parameters);
+    DriverKernel kernel(String symbol, List<Parameter> parameters, ArgumentLayout layout);
 
     /** The device address of a variable that the image exports. Called only if the device has that capability. */
     long global(String symbol);

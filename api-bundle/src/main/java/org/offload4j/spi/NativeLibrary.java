@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -23,6 +24,8 @@ import java.util.stream.Stream;
 public final class NativeLibrary {
     /** By a library's identity. This class outlives the backends' bundles, as the libraries do. */
     private static final Map<String, String> RUINED = new ConcurrentHashMap<>();
+
+    private static final Map<String, Long> PERMANENT = new ConcurrentHashMap<>();
 
     private final String name;
     private final SymbolLookup symbols;
@@ -99,6 +102,11 @@ public final class NativeLibrary {
         MemorySegment address = symbols.find(symbol)
                 .orElseThrow(() -> new BackendUnavailableException(name + " is too old: it lacks " + symbol));
         return new NativeFunction(symbol, parameters, address.address());
+    }
+
+    /** The address of something that the library keeps for good, such as a callback. It is made once in a process. */
+    public long permanent(String what, LongSupplier make) {
+        return PERMANENT.computeIfAbsent(name + ": " + what, absent -> make.getAsLong());
     }
 
     /** Notes that the driver cannot work again in this process, whatever is reloaded, and returns the first cause. */

@@ -10,6 +10,7 @@ import java.util.Set;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.Parameter;
+import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.DriverKernel;
 import org.offload4j.spi.DriverProgram;
 import org.offload4j.spi.LaunchLimits;
@@ -65,7 +66,7 @@ final class CudaProgram implements DriverProgram {
     }
 
     @Override
-    public DriverKernel kernel(String symbol, List<Parameter> parameters) {
+    public DriverKernel kernel(String symbol, List<Parameter> parameters, ArgumentLayout layout) {
         long function;
         try (Arena arena = Arena.ofConfined()) {
             function = context.get(

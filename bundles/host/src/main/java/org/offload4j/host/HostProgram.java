@@ -8,6 +8,7 @@ import java.util.List;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.Parameter;
+import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.DriverKernel;
 import org.offload4j.spi.DriverProgram;
 
@@ -45,7 +46,7 @@ final class HostProgram implements DriverProgram {
     }
 
     @Override
-    public DriverKernel kernel(String symbol, List<Parameter> parameters) {
+    public DriverKernel kernel(String symbol, List<Parameter> parameters, ArgumentLayout layout) {
         return new HostKernel(MemorySegment.ofAddress(find(symbol)));
     }
 

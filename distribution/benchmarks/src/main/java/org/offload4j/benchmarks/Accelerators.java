@@ -42,7 +42,8 @@ public class Accelerators {
         offload = Offload.open();
         Device chosen = offload.device(backend);
         queue = chosen.newQueue();
-        saxpy = chosen.load(StandIns.ptx()).kernel("saxpy");
+        saxpy = chosen.load(backend.equals("cuda") ? StandIns.ptx() : StandIns.codeObject())
+                .kernel("saxpy");
         x = chosen.allocate(float[].class, FLOATS);
         y = chosen.allocate(float[].class, FLOATS);
         pinned = chosen.allocate(float[].class, FLOATS, MemoryKind.PINNED);

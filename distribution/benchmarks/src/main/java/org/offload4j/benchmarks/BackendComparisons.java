@@ -15,11 +15,13 @@ final class BackendComparisons {
                 new Comparison(
                         "CUDA host-side overhead", cuda, "liboffload", Peer.liboffload("cuda", StandIns.ptx()), 1),
                 new Comparison(
-                        "CUDA host-side overhead",
-                        cuda,
-                        "JCuda",
-                        new Ours(JCudaLaunches.class, "launchAndWait"),
-                        0.1)));
+                        "CUDA host-side overhead", cuda, "JCuda", new Ours(JCudaLaunches.class, "launchAndWait"), 0.1),
+                new Comparison(
+                        "AMDGPU host-side overhead",
+                        overhead.with("device", "stand-in amdgpu"),
+                        "liboffload",
+                        Peer.liboffload("amdgpu", StandIns.codeObject()),
+                        1)));
         try (Offload offload = Offload.open()) {
             offload.devices().stream()
                     .filter(device -> device.id().equals("cuda:0"))

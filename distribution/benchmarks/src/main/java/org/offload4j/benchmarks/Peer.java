@@ -41,7 +41,11 @@ record Peer(
                 List.of("cc", "-O2", "-I" + llvm + "/include/offload"),
                 List.of("-L" + llvm + "/lib", "-lLLVMOffload", "-Wl,-rpath," + llvm + "/lib"),
                 List.of(backend, image.toString(), "time"),
-                Map.of("LD_LIBRARY_PATH", StandIns.folder(backend).toString()));
+                Map.of(
+                        "STAND_IN_FOR_LLVM",
+                        "1",
+                        "LD_LIBRARY_PATH",
+                        StandIns.folder(backend).toString()));
     }
 
     /** A C program on the machine's own CUDA driver. */

@@ -6,7 +6,8 @@ import java.util.Objects;
 
 /** The stand-in drivers whose launches return at once, so that only a client's own cost is left. */
 final class StandIns {
-    private static final Map<String, String> LIBRARIES = Map.of("cuda", "libcuda.so.1");
+    private static final Map<String, String> LIBRARIES =
+            Map.of("cuda", "libcuda.so.1", "amdgpu", "libhsa-runtime64.so.1");
 
     private StandIns() {}
 
@@ -20,6 +21,10 @@ final class StandIns {
 
     static Path ptx() {
         return file("kernels/saxpy.ptx");
+    }
+
+    static Path codeObject() {
+        return file("target/saxpy.hsaco");
     }
 
     static Path file(String relative) {

@@ -191,6 +191,12 @@ public final class DeviceSlot {
         timelines.forEach(timeline -> failures.attempt("destroy a queue of " + id, timeline::release));
     }
 
+    void afterQueues(Failures failures) {
+        if (initialised) {
+            failures.attempt("destroy what the queues of " + id + " shared", () -> dispose(driver()::afterQueues));
+        }
+    }
+
     /** Takes in what finished launches have reported, without waiting for any. */
     void settleLaunches() {
         for (Timeline timeline : timelines) {

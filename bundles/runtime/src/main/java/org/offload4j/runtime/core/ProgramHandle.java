@@ -62,7 +62,8 @@ final class ProgramHandle extends Resource implements Program {
         }
         return device.slot.call(driver -> lookUp(loaded -> kernels.computeIfAbsent(
                 name,
-                absent -> new KernelHandle(this, symbol, loaded.kernel(symbol.symbol(), symbol.entryParameters())))));
+                absent -> new KernelHandle(
+                        this, symbol, loaded.kernel(symbol.symbol(), symbol.entryParameters(), symbol.layout())))));
     }
 
     @Override

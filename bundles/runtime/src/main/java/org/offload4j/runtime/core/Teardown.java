@@ -84,6 +84,7 @@ final class Teardown {
         backend.sweeper.moveFailuresTo(failures);
         // A queue may refer to another device's queue or memory, so each step is done for all before the next.
         backend.slots().forEach(slot -> slot.destroyQueues(failures));
+        backend.slots().forEach(slot -> slot.afterQueues(failures));
         backend.slots().forEach(DeviceSlot::reportHeap);
         backend.slots().forEach(slot -> slot.unloadPrograms(failures));
         long allocations = 0;

@@ -1,5 +1,11 @@
 package org.offload4j.runtime.image;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.offload4j.spi.ArgumentLayout;
+
 /** Reads an AMD code object of version 4 to 6, whose kernels are described in a note. */
 final class CodeObjects {
     private static final int METADATA = 32;
@@ -34,7 +40,9 @@ final class CodeObjects {
         EntryParameters parameters = new EntryParameters();
         for (MessagePack.Fields argument : kernel.list(".args")) {
             String kind = argument.text(".value_kind");
-            if (kind.equals("global_buffer")) {
+            if (argument.number(".offset") % Math.max(1, argument.number(".size")) != 0) {
+                parameters.structure();
+            } else if (kind.equals("global_buffer")) {
                 parameters.pointer(argument.flag(".is_const"));
             } else if (kind.equals("by_value")) {
                 parameters.untyped(argument.number(".size"));
@@ -42,6 +50,33 @@ final class CodeObjects {
                 parameters.unsupported("of the kind " + kind);
             }
         }
+        if (parameters.isUsable()) {
+            parameters.layOut(layout(kernel));
+        }
         return parameters;
+    }
+
+    private static ArgumentLayout layout(MessagePack.Fields kernel) {
+        long bytes = kernel.number(".kernarg_segment_size");
+        long blockSize = kernel.number(".max_flat_workgroup_size");
+        if (bytes < 0 || bytes > ArgumentLayout.LARGEST || blockSize < 1 || blockSize > Character.MAX_VALUE) {
+            throw new BadImageException("its metadata gives a kernel impossible sizes");
+        }
+        List<ArgumentLayout.Place> explicit = new ArrayList<>();
+        Map<String, ArgumentLayout.Place> hidden = new HashMap<>();
+        for (MessagePack.Fields argument : kernel.list(".args")) {
+            long offset = argument.number(".offset");
+            long size = argument.number(".size");
+            if (Long.bitCount(size) != 1 || (size & 15) == 0 || offset < 0 || offset > bytes - size) {
+                throw new BadImageException("its metadata puts an argument outside its block");
+            }
+            ArgumentLayout.Place place = new ArgumentLayout.Place((int) offset, (int) size);
+            if (argument.text(".value_kind").startsWith("hidden_")) {
+                hidden.put(argument.text(".value_kind"), place);
+            } else {
+                explicit.add(place);
+            }
+        }
+        return new ArgumentLayout((int) bytes, explicit, hidden, (int) blockSize, kernel.flag(".uses_dynamic_stack"));
     }
 }

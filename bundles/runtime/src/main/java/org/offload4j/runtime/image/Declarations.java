@@ -57,6 +57,7 @@ final class Declarations {
 
     Image toImage(Target target, Bytes bytes) {
         ours.values().forEach(this::checkEntry);
+        ours.replaceAll((name, kernel) -> kernel.withLayoutOf(foreign.getOrDefault(kernel.symbol(), kernel)));
         Map<String, KernelSymbol> kernels = new TreeMap<>(foreign);
         kernels.keySet().removeIf(symbol -> symbol.startsWith(INTERNAL));
         kernels.putAll(ours);

@@ -6,13 +6,24 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.offload4j.Parameter;
 import org.offload4j.ScalarType;
+import org.offload4j.spi.ArgumentLayout;
 
 /** The parameters of a GPU's entry, as far as its metadata tells. */
 final class EntryParameters {
     private static final int MOST = 255;
 
     private final List<Parameter> parameters = new ArrayList<>();
+    private ArgumentLayout layout = ArgumentLayout.UNKNOWN;
     private Optional<String> obstacle = Optional.empty();
+
+    void layOut(ArgumentLayout known) {
+        layout = known;
+    }
+
+    /** Whether the kernel can be launched, as far as has been seen. */
+    boolean isUsable() {
+        return obstacle.isEmpty();
+    }
 
     void pointer(boolean readOnly) {
         add(ScalarType.OPAQUE, true, readOnly);
@@ -48,6 +59,6 @@ final class EntryParameters {
     }
 
     KernelSymbol kernel(String name) {
-        return new KernelSymbol(name, name, true, List.copyOf(parameters), false, obstacle);
+        return new KernelSymbol(name, name, true, List.copyOf(parameters), false, obstacle, layout);
     }
 }

@@ -6,6 +6,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.offload4j.Parameter;
 import org.offload4j.ScalarType;
+import org.offload4j.spi.ArgumentLayout;
 
 /**
  * A kernel as its image declares it.
@@ -16,6 +17,7 @@ import org.offload4j.ScalarType;
  * @param parameters its parameters
  * @param takesContext whether it was written with offload.h, whose entries take three more arguments
  * @param obstacle why it cannot be launched, if it cannot
+ * @param layout where its arguments go, if the image says
  */
 public record KernelSymbol(
         String name,
@@ -23,7 +25,8 @@ public record KernelSymbol(
         boolean exactGrid,
         List<Parameter> parameters,
         boolean takesContext,
-        Optional<String> obstacle) {
+        Optional<String> obstacle,
+        ArgumentLayout layout) {
     /** As in device-rtl's context.h. */
     static final List<Parameter> CONTEXT = List.of(
             new Parameter("offload__fault_record", ScalarType.OPAQUE, true, false),
@@ -35,6 +38,10 @@ public record KernelSymbol(
         return takesContext
                 ? Stream.concat(parameters.stream(), CONTEXT.stream()).toList()
                 : parameters;
+    }
+
+    KernelSymbol withLayoutOf(KernelSymbol entry) {
+        return new KernelSymbol(name, symbol, exactGrid, parameters, takesContext, entry.obstacle, entry.layout);
     }
 
     List<Integer> sizes() {

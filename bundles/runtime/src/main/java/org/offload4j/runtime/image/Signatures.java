@@ -7,6 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.offload4j.Parameter;
 import org.offload4j.ScalarType;
+import org.offload4j.spi.ArgumentLayout;
 
 /** Reads the record that device-rtl's signature.h puts beside each kernel. That header describes the format. */
 final class Signatures {
@@ -47,7 +48,14 @@ final class Signatures {
         for (int i = 0; i < count; i++) {
             parameters.add(parameter(name, record.u8(3L + i), declarations.get(i)));
         }
-        return new KernelSymbol(name, symbol, record.u8(1) == 1, List.copyOf(parameters), true, Optional.empty());
+        return new KernelSymbol(
+                name,
+                symbol,
+                record.u8(1) == 1,
+                List.copyOf(parameters),
+                true,
+                Optional.empty(),
+                ArgumentLayout.UNKNOWN);
     }
 
     private static Parameter parameter(String kernel, int code, String declaration) {

@@ -13,6 +13,7 @@ import net.jqwik.api.constraints.LongRange;
 import org.offload4j.DeviceInfo;
 import org.offload4j.Grid;
 import org.offload4j.runtime.image.KernelSymbol;
+import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.LaunchLimits;
 
 class GridPlannerTest {
@@ -20,7 +21,7 @@ class GridPlannerTest {
 
     private static GridPlanner planner(boolean exactGrid, DeviceInfo.Type type) {
         return new GridPlanner(
-                new KernelSymbol("k", "k", exactGrid, List.of(), true, Optional.empty()),
+                new KernelSymbol("k", "k", exactGrid, List.of(), true, Optional.empty(), ArgumentLayout.UNKNOWN),
                 GPU,
                 new DeviceInfo("", "", type, "", 8, 1, Set.of()));
     }

@@ -37,6 +37,7 @@ class ReinstallIT extends LifecycleFixture {
     @EnumSource(Vendor.class)
     void overAStandIn(Vendor vendor) throws Exception {
         Command.assumeInstalled("ld.lld-22");
+        Command.assumePresent(vendor.library());
         try (StandIn driver = new StandIn(vendor)) {
             reinstall(
                     vendor.jar(),

@@ -17,6 +17,7 @@ public final class StandIn implements AutoCloseable {
     private final SymbolLookup symbols;
     private final Path copy;
     private final Arena strings = Arena.ofAuto();
+    private boolean leaksAllowed;
 
     public StandIn(Vendor vendor) throws IOException {
         copy = Files.copy(
@@ -69,11 +70,17 @@ public final class StandIn implements AutoCloseable {
         return NativeFunction.string(call("stand_in_failed"));
     }
 
+    public void allowLeaks() {
+        leaksAllowed = true;
+    }
+
     public void assertClean(String when) {
         assertThat(NativeFunction.string(call("stand_in_take_violations")))
                 .as("violations %s", when)
                 .isEmpty();
-        assertThat(call("stand_in_live")).as("objects that are live %s", when).isZero();
+        assertThat(leaksAllowed ? 0 : call("stand_in_live"))
+                .as("objects that are live %s", when)
+                .isZero();
     }
 
     @Override

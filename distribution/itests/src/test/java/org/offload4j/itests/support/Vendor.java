@@ -5,7 +5,8 @@ import java.util.Locale;
 
 /** A backend that has a stand-in driver. */
 public enum Vendor {
-    CUDA("libcuda.so.1", 999);
+    CUDA("libcuda.so.1", 999),
+    AMDGPU("libhsa-runtime64.so.1", 0x1000);
 
     public final String file;
 

@@ -1,0 +1,97 @@
+package org.offload4j.amdgpu;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.offload4j.DeviceInfo;
+import org.offload4j.MemoryKind;
+import org.offload4j.spi.DeviceDriver;
+import org.offload4j.spi.DriverProgram;
+import org.offload4j.spi.DriverQueue;
+import org.offload4j.spi.Releases;
+
+/** A GPU, with the hardware queues, signals and argument blocks that its queues share. */
+final class AmdgpuDevice implements DeviceDriver {
+    final HsaRuntime hsa;
+    final Cpu cpu;
+    final Gpu gpu;
+    final long ticksPerSecond;
+    final AmdgpuMemory memory;
+    final HardwareQueues hardware;
+    final StepPool steps;
+
+    AmdgpuDevice(HsaRuntime hsa, Cpu cpu, Gpu gpu, List<Gpu> all, long ticksPerSecond) {
+        this.hsa = hsa;
+        this.cpu = cpu;
+        this.gpu = gpu;
+        this.ticksPerSecond = ticksPerSecond;
+        memory = new AmdgpuMemory(hsa, cpu, gpu, all);
+        hardware = new HardwareQueues(hsa, gpu);
+        steps = new StepPool(hsa, memory);
+    }
+
+    @Override
+    public DeviceInfo info() {
+        return gpu.info();
+    }
+
+    @Override
+    public void init() {
+        memory.findPeers();
+    }
+
+    /** A signal that a queue may still name must outlive it. */
+    @Override
+    public void afterQueues() {
+        Releases releases = new Releases();
+        hardware.destroy(releases);
+        steps.destroySignals(releases);
+        releases.throwIfAny();
+    }
+
+    @Override
+    public void deinit() {
+        Releases releases = new Releases();
+        steps.freeBlocks(releases);
+        releases.throwIfAny();
+    }
+
+    @Override
+    public long allocate(MemoryKind kind, long bytes) {
+        return kind == MemoryKind.SHARED ? memory.allocateShared(bytes) : memory.allocateOnDevice(bytes);
+    }
+
+    @Override
+    public void free(MemoryKind kind, long address, long bytes) {
+        memory.free(address);
+    }
+
+    @Override
+    public long register(MemorySegment pages) {
+        try (Arena arena = Arena.ofConfined()) {
+            return hsa.get(
+                    HsaFunction.hsa_amd_memory_lock,
+                    pages.address(),
+                    pages.byteSize(),
+                    arena.allocateFrom(JAVA_LONG, gpu.agent()).address(),
+                    1);
+        }
+    }
+
+    @Override
+    public void unregister(MemorySegment pages) {
+        hsa.call(HsaFunction.hsa_amd_memory_unlock, pages.address());
+    }
+
+    @Override
+    public DriverQueue createQueue(boolean timed) {
+        return new AmdgpuQueue(this, timed);
+    }
+
+    @Override
+    public DriverProgram load(byte[] image) {
+        return AmdgpuProgram.load(hsa, gpu, image);
+    }
+}

@@ -1,0 +1,91 @@
+package org.offload4j.amdgpu;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Grid;
+import org.offload4j.spi.ArgumentLayout;
+import org.offload4j.spi.ArgumentLayout.Place;
+import org.offload4j.spi.DriverKernel;
+import org.offload4j.spi.LaunchLimits;
+
+/** A kernel, and how its argument block is written. The caller has to supply the hidden arguments too. */
+final class AmdgpuKernel implements DriverKernel {
+    /** For a kernel whose compiler could not tell, as HIP allows. */
+    private static final int DYNAMIC_STACK_BYTES = 16 << 10;
+
+    /** A packet counts work-items in 32 bits. */
+    private static final long MOST_ITEMS = 0xffffffffL;
+
+    /** In the order of {@link #hiddenValues}. The others are zero: the remainders too, since a block divides its grid. */
+    private static final List<String> HIDDEN = List.of(
+            "hidden_block_count_x",
+            "hidden_block_count_y",
+            "hidden_block_count_z",
+            "hidden_group_size_x",
+            "hidden_group_size_y",
+            "hidden_group_size_z",
+            "hidden_grid_dims",
+            "hidden_dynamic_lds_size",
+            "hidden_queue_ptr");
+
+    final long object;
+    final int staticSharedBytes;
+    final int stackBytes;
+
+    private final LaunchLimits limits;
+    private final int words;
+    private final Place[] explicit;
+    private final @Nullable Place[] hidden;
+
+    AmdgpuKernel(Gpu gpu, ArgumentLayout layout, long object, int staticSharedBytes, int stackBytes) {
+        this.object = object;
+        this.staticSharedBytes = staticSharedBytes;
+        this.stackBytes = layout.dynamicStack() ? Math.max(stackBytes, DYNAMIC_STACK_BYTES) : stackBytes;
+        int blockSize = Math.min(layout.blockSize(), gpu.blockSize());
+        limits = new LaunchLimits(
+                blockSize, blockSize, MOST_ITEMS, MOST_ITEMS, MOST_ITEMS, gpu.sharedBytes() - staticSharedBytes);
+        words = Math.ceilDiv(layout.bytes(), Long.BYTES);
+        explicit = layout.explicit().toArray(Place[]::new);
+        hidden = new Place[HIDDEN.size()];
+        for (int i = 0; i < hidden.length; i++) {
+            hidden[i] = layout.hidden().get(HIDDEN.get(i));
+        }
+    }
+
+    @Override
+    public LaunchLimits limits() {
+        return limits;
+    }
+
+    /** Returns the block's length in words. */
+    int writeArguments(long[] block, Grid grid, long[] arguments, long queue) {
+        Arrays.fill(block, 0, words, 0);
+        for (int i = 0; i < explicit.length; i++) {
+            Words.put(block, explicit[i].offset(), explicit[i].bytes(), arguments[i]);
+        }
+        long[] values = hiddenValues(grid, queue);
+        for (int i = 0; i < values.length; i++) {
+            Place place = hidden[i];
+            if (place != null) {
+                Words.put(block, place.offset(), place.bytes(), values[i]);
+            }
+        }
+        return words;
+    }
+
+    private static long[] hiddenValues(Grid grid, long queue) {
+
+        return new long[] {
+            grid.x() / grid.blockX(),
+            grid.y() / grid.blockY(),
+            grid.z() / grid.blockZ(),
+            grid.blockX(),
+            grid.blockY(),
+            grid.blockZ(),
+            Packets.dimensions(grid),
+            grid.sharedBytes(),
+            queue
+        };
+    }
+}

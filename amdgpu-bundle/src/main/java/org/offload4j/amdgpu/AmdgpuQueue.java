@@ -1,0 +1,160 @@
+package org.offload4j.amdgpu;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Grid;
+import org.offload4j.MemoryKind;
+import org.offload4j.OffloadException;
+import org.offload4j.spi.ArgumentLayout;
+import org.offload4j.spi.DeviceDriver;
+import org.offload4j.spi.DriverKernel;
+import org.offload4j.spi.DriverQueue;
+
+/**
+ * An in-order queue, made of packets on a shared ring and of copies, which no ring orders. A packet follows a packet by
+ * its barrier bit. Everything else waits for the signal of the step before it.
+ */
+final class AmdgpuQueue implements DriverQueue {
+    private final AmdgpuDevice device;
+    private final HsaRuntime hsa;
+    private final HardwareQueue hardware;
+    private final StepLine line;
+    private final long[] words = new long[ArgumentLayout.LARGEST / Long.BYTES];
+    private final MemorySegment dependency = Arena.ofAuto().allocate(JAVA_LONG);
+
+    AmdgpuQueue(AmdgpuDevice device, boolean timed) {
+        this.device = device;
+        hsa = device.hsa;
+        hardware = device.hardware.acquire();
+        try {
+            line = new StepLine(device, timed ? new Timings(device, hardware) : null);
+        } catch (OffloadException e) {
+            device.hardware.release(hardware);
+            throw e;
+        }
+    }
+
+    @Override
+    public void launch(DriverKernel kernel, Grid grid, long[] arguments) {
+        AmdgpuKernel function = (AmdgpuKernel) kernel;
+        Step step = line.next();
+        Words.copy(words, function.writeArguments(words, grid, arguments, hardware.handle), step.block);
+        Step copy = line.lastIfCopy();
+        if (copy != null) {
+            hardware.submit(Packets.barrier(copy, null, null));
+        }
+        hardware.submit(Packets.dispatch(function, grid, step));
+        line.add(false, true, copy, null);
+    }
+
+    @Override
+    public boolean waitFor(DriverQueue other, long operation) {
+        AmdgpuQueue awaited = (AmdgpuQueue) other;
+        // A signal of a GPU that has failed never fires, and would hold this one up for good.
+        if (awaited.device != device) {
+            return false;
+        }
+        barrier(awaited.line.endOf(operation));
+        return true;
+    }
+
+    @Override
+    public void mark() {
+        barrier(null);
+    }
+
+    private void barrier(@Nullable Step other) {
+        Step step = line.next();
+        Step copy = line.lastIfCopy();
+        hardware.submit(Packets.barrier(copy, other, step));
+        line.add(false, true, copy, other);
+    }
+
+    @Override
+    public void copy(MemoryKind fromKind, long from, MemoryKind toKind, long to, long bytes) {
+        copy(line.next(), owner(fromKind), from, owner(toKind), to, bytes, true);
+    }
+
+    /** The source's GPU does the copying. */
+    @Override
+    public boolean copyPeer(DeviceDriver fromDevice, long from, DeviceDriver toDevice, long to, long bytes) {
+        Gpu source = ((AmdgpuDevice) fromDevice).gpu;
+        AmdgpuDevice destination = (AmdgpuDevice) toDevice;
+        boolean direct = destination.memory.isReachable(to, source);
+        if (direct) {
+            copy(line.next(), source.agent(), from, destination.gpu.agent(), to, bytes, true);
+        }
+        return direct;
+    }
+
+    /** HSA's own fill blocks and is ordered with nothing. So this copies in a block of the pattern, and keeps doubling it. */
+    @Override
+    public boolean fill(MemoryKind kind, long to, long pattern, int width, long count) {
+        if (kind != MemoryKind.DEVICE) {
+            return false;
+        }
+        long bytes = count * width;
+        long done = Math.min(bytes, ArgumentLayout.LARGEST);
+        Arrays.fill(words, 0);
+        for (int offset = 0; offset < done; offset += width) {
+            Words.put(words, offset, width, pattern);
+        }
+        Step seed = line.next();
+        Words.copy(words, words.length, seed.block);
+        long gpu = device.gpu.agent();
+        copy(seed, device.cpu.agent(), seed.block, gpu, to, done, done == bytes);
+        try {
+            for (; done < bytes; done *= 2) {
+                copy(line.next(), gpu, to, gpu, to + done, Math.min(done, bytes - done), 2 * done >= bytes);
+            }
+        } catch (OffloadException e) {
+            line.endInFailure(e.getMessage());
+        }
+        return true;
+    }
+
+    private void copy(Step step, long fromAgent, long from, long toAgent, long to, long bytes, boolean endsOperation) {
+        Step before = line.last();
+        dependency.set(JAVA_LONG, 0, before == null ? 0 : before.signal);
+        hsa.call(
+                HsaFunction.hsa_amd_memory_async_copy,
+                to,
+                toAgent,
+                from,
+                fromAgent,
+                bytes,
+                before == null ? 0 : 1,
+                before == null ? 0 : dependency.address(),
+                step.signal);
+        line.add(true, endsOperation, before, null);
+    }
+
+    private long owner(MemoryKind kind) {
+        return kind == MemoryKind.DEVICE ? device.gpu.agent() : device.cpu.agent();
+    }
+
+    @Override
+    public long poll(long wanted) {
+        return line.poll(wanted);
+    }
+
+    @Override
+    public long durationNanos(long operation) {
+        return line.timings().duration(operation);
+    }
+
+    @Override
+    public long nanosBetween(long earlier, long later) {
+        return line.timings().between(earlier, later);
+    }
+
+    @Override
+    public void destroy() {
+        line.close();
+        device.hardware.release(hardware);
+    }
+}

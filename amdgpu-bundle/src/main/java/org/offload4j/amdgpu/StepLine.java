@@ -1,0 +1,133 @@
+package org.offload4j.amdgpu;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceLostException;
+import org.offload4j.spi.NativeFunction;
+import org.offload4j.spi.Releases;
+
+/** A queue's unfinished steps, in order, and its spare ones. */
+final class StepLine {
+    private final AmdgpuDevice device;
+    private final @Nullable Timings timings;
+    private final NativeFunction load;
+    private final NativeFunction store;
+    private final Deque<Step> unfinished = new ArrayDeque<>();
+    private final Deque<Step> spare = new ArrayDeque<>();
+    private long finished;
+
+    /** Why an operation that was accepted has not been carried out. */
+    private @Nullable String failure;
+
+    StepLine(AmdgpuDevice device, @Nullable Timings timings) {
+        this.device = device;
+        this.timings = timings;
+        load = device.hsa.bound(HsaFunction.hsa_signal_load_scacquire);
+        store = device.hsa.bound(HsaFunction.hsa_signal_store_screlease);
+    }
+
+    /** The step to submit next, with its signal at 1. It stays a spare until it is {@linkplain #add added}. */
+    Step next() {
+        device.hardware.checkHealthy();
+        if (spare.isEmpty() || spare.getFirst().waiters.get() > 0) {
+            spare.addFirst(device.steps.take());
+        }
+        store.call(spare.getFirst().signal, 1);
+        return spare.getFirst();
+    }
+
+    void add(boolean isCopy, boolean endsOperation, @Nullable Step afterOwn, @Nullable Step afterOther) {
+        Step step = spare.removeFirst();
+        step.isCopy = isCopy;
+        step.endsOperation = endsOperation;
+        step.follow(afterOwn, afterOther);
+        unfinished.addLast(step);
+    }
+
+    /** For an operation whose first steps are under way, and so can no longer be refused. */
+    void endInFailure(String why) {
+        unfinished.getLast().endsOperation = true;
+        failure = why;
+    }
+
+    @Nullable
+    Step last() {
+        return unfinished.peekLast();
+    }
+
+    @Nullable
+    Step lastIfCopy() {
+        Step last = last();
+        return last != null && last.isCopy ? last : null;
+    }
+
+    /** The last step of an operation, or null if that has been seen to finish. */
+    @Nullable
+    Step endOf(long operation) {
+        return operation <= finished
+                ? null
+                : unfinished.stream()
+                        .filter(step -> step.endsOperation)
+                        .skip(operation - finished - 1)
+                        .findFirst()
+                        .orElseThrow();
+    }
+
+    long poll(long wanted) {
+        device.hsa.checkNoFault();
+        while (finished < wanted && failure == null && !device.hardware.hasError()) {
+            Step step = unfinished.getFirst();
+            long value = load.call(step.signal);
+            if (value > 0) {
+                return finished;
+            } else if (value < 0) {
+                failure = "a copy failed";
+            } else {
+                if (timings != null) {
+                    timings.note(step, finished + 1);
+                }
+                finished += step.endsOperation ? 1 : 0;
+                retireFirst();
+            }
+        }
+        return finished >= wanted ? finished : wind();
+    }
+
+    /**
+     * After a failure, throws once the GPU has let go of all that this queue's work names, since the runtime will then
+     * free it. What will never fire is fired by hand, so that the copies behind it can end.
+     */
+    private long wind() {
+        boolean stopped = device.hardware.hasError();
+        if (stopped) {
+            device.hardware.destroy(new Releases());
+        }
+        while (!unfinished.isEmpty()) {
+            Step step = unfinished.getFirst();
+            if (load.call(step.signal) > 0 && (step.isCopy || !stopped)) {
+                return finished;
+            }
+            store.call(step.signal, 0);
+            retireFirst();
+        }
+        device.hardware.checkHealthy();
+        throw new DeviceLostException(failure + "; restarting the backend recovers the device");
+    }
+
+    private void retireFirst() {
+        Step step = unfinished.removeFirst();
+        step.stopFollowing();
+        spare.addLast(step);
+    }
+
+    Timings timings() {
+        return requireNonNull(timings);
+    }
+
+    void close() {
+        device.steps.give(spare);
+    }
+}

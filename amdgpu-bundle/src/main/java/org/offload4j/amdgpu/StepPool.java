@@ -1,0 +1,50 @@
+package org.offload4j.amdgpu;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import org.offload4j.spi.ArgumentLayout;
+import org.offload4j.spi.Releases;
+
+/** A device's signals and argument blocks. It keeps as many as have been in use at once, until the teardown. */
+final class StepPool {
+    private static final int BLOCKS_AT_ONCE = 64;
+
+    private final HsaRuntime hsa;
+    private final AmdgpuMemory memory;
+    private final Deque<Step> idle = new ArrayDeque<>();
+    private final List<Long> signals = new ArrayList<>();
+    private final List<Long> allocations = new ArrayList<>();
+
+    StepPool(HsaRuntime hsa, AmdgpuMemory memory) {
+        this.hsa = hsa;
+        this.memory = memory;
+    }
+
+    synchronized Step take() {
+        if (!idle.isEmpty()) {
+            return idle.remove();
+        }
+        if (signals.size() == allocations.size() * BLOCKS_AT_ONCE) {
+            allocations.add(memory.allocateForArguments((long) BLOCKS_AT_ONCE * ArgumentLayout.LARGEST));
+        }
+        long block = allocations.getLast() + (long) (signals.size() % BLOCKS_AT_ONCE) * ArgumentLayout.LARGEST;
+        signals.add(hsa.get(HsaFunction.hsa_signal_create, 0, 0, 0));
+        return new Step(signals.getLast(), block);
+    }
+
+    /** Takes back the steps of a queue that is destroyed, for which no one waits. */
+    synchronized void give(Collection<Step> steps) {
+        idle.addAll(steps);
+    }
+
+    synchronized void destroySignals(Releases releases) {
+        signals.forEach(signal -> releases.attempt(() -> hsa.call(HsaFunction.hsa_signal_destroy, signal)));
+    }
+
+    synchronized void freeBlocks(Releases releases) {
+        allocations.forEach(address -> releases.attempt(() -> memory.free(address)));
+    }
+}

@@ -1,0 +1,76 @@
+package org.offload4j.amdgpu;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
+import org.offload4j.spi.NativeLibrary;
+
+/**
+ * Hears of a memory fault or a hang of any GPU.
+ *
+ * <p>A handler cannot be removed, and is called for as long as anyone in the process keeps HSA open. So there is one for
+ * the life of the process, and it is made of the JDK's method handles alone, which keep no bundle's classes alive. All
+ * that it does is copy the event to where every later life of this backend looks.
+ */
+final class SystemEvents {
+    private static final int NONE = -1;
+    private static final VarHandle INT = JAVA_INT.varHandle();
+
+    private final long handler;
+    private final MemorySegment record;
+
+    SystemEvents(NativeLibrary library) {
+        handler = library.permanent("event handler", SystemEvents::newHandler);
+        long address = library.permanent(
+                "event",
+                () -> Arena.global()
+                        .allocate(Hsa.EVENT_BYTES, Long.BYTES)
+                        .fill((byte) NONE)
+                        .address());
+        record = MemorySegment.ofAddress(address).reinterpret(Hsa.EVENT_BYTES);
+    }
+
+    /** {@code (event, record) -> { memcpy(record, event, 32); return 0; }} */
+    private static long newHandler() {
+        Linker linker = Linker.nativeLinker();
+        MethodHandle memcpy = linker.downcallHandle(
+                linker.defaultLookup().findOrThrow("memcpy"),
+                FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG));
+        MethodHandle copy = MethodHandles.permuteArguments(
+                MethodHandles.insertArguments(memcpy, 2, (long) Hsa.EVENT_BYTES),
+                MethodType.methodType(void.class, long.class, long.class),
+                1,
+                0);
+        MethodHandle handled = MethodHandles.filterReturnValue(copy, MethodHandles.constant(int.class, 0));
+        return linker.upcallStub(handled, FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG), Arena.global())
+                .address();
+    }
+
+    long handler() {
+        return handler;
+    }
+
+    long record() {
+        return record.address();
+    }
+
+    boolean hasFault() {
+        return (int) INT.getAcquire(record, 0L) != NONE;
+    }
+
+    String describe() {
+        int type = record.get(JAVA_INT, 0);
+        String what = type == Hsa.HSA_AMD_GPU_MEMORY_FAULT_EVENT
+                ? "a memory fault at 0x" + Long.toHexString(record.get(JAVA_LONG, Hsa.EVENT_VIRTUAL_ADDRESS))
+                : "a hardware error of type " + type;
+        return "a GPU had " + what + "; HSA cannot recover from that, so the process needs a restart";
+    }
+}

@@ -1,0 +1,271 @@
+package org.offload4j.itests.vendors;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.offload4j.DeviceBuffer;
+import org.offload4j.DeviceLostException;
+import org.offload4j.DeviceQueue;
+import org.offload4j.Event;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.Launch;
+import org.offload4j.itests.support.Checkout;
+import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.Vendor;
+
+class AmdgpuIT extends OverStandIn {
+    private static final int QUEUE_ERROR = 1;
+    private static final int MEMORY_FAULT = 2;
+    private static final Path SAXPY = Checkout.file("distribution/stand-ins/target/saxpy.hsaco");
+
+    AmdgpuIT() {
+        super(Vendor.AMDGPU);
+    }
+
+    @BeforeAll
+    static void needsHeaders() {
+        Command.assumePresent(Path.of("/usr/include/hsa/hsa_ext_amd.h"));
+    }
+
+    @Override
+    List<String> callsThatMustBeReached() {
+        return List.of(
+                "hsa_init",
+                "hsa_amd_agents_allow_access",
+                "hsa_queue_create",
+                "hsa_signal_create",
+                "hsa_executable_freeze",
+                "hsa_amd_memory_async_copy",
+                "hsa_amd_profiling_get_dispatch_time",
+                "hsa_queue_destroy",
+                "hsa_signal_destroy",
+                "hsa_code_object_reader_destroy",
+                "hsa_amd_memory_unlock",
+                "hsa_shut_down");
+    }
+
+    @Test
+    void passesTheSelfTestAndSkipsNothing() {
+        assertThat(selfTest()).doesNotContain("UNSUPPORTED");
+    }
+
+    @Test
+    void declarationsMatchTheHeaders() throws Exception {
+        StringBuilder preamble = new StringBuilder("""
+            #include <hsa/hsa_ext_amd.h>
+            #define PACKET_BYTES sizeof(hsa_kernel_dispatch_packet_t)
+            #define EVENT_BYTES sizeof(hsa_amd_event_t)
+            #define EVENT_VIRTUAL_ADDRESS offsetof(hsa_amd_event_t, memory_fault.virtual_address)
+            """);
+        Map.of(
+                        "QUEUE hsa_queue_t",
+                        "base_address doorbell_signal size",
+                        "BARRIER hsa_barrier_and_packet_t",
+                        "dep_signal completion_signal",
+                        "DISPATCH hsa_kernel_dispatch_packet_t",
+                        "setup workgroup_size_x grid_size_x private_segment_size group_segment_size kernel_object kernarg_address completion_signal")
+                .forEach((type, fields) -> Stream.of(fields.split(" "))
+                        .forEach(field -> preamble.append("#define %s offsetof(%s, %s)\n"
+                                .formatted(
+                                        type.replaceAll(" .*", "_") + field.toUpperCase(Locale.ROOT),
+                                        type.replaceAll(".* ", ""),
+                                        field))));
+        Declarations.assertMatch(
+                folder,
+                vendor.jar(),
+                "org.offload4j.amdgpu.HsaFunction",
+                "org.offload4j.amdgpu.Hsa",
+                preamble.toString(),
+                Path.of("/usr/include/hsa"));
+    }
+
+    /** The real library gets as far as hsa_init only if it has every function. */
+    @Test
+    void theRealLibraryWithoutAGpuGivesTheRealReason() {
+        assumeTrue(!Files.exists(Path.of("/dev/kfd")));
+        assertThat(reasonWith("libhsa-runtime64.so.1")).contains("there is no /dev/kfd");
+        driver.set("gpus", 0);
+        assertThat(restart().detail()).isEqualTo("the HSA runtime finds no usable GPU");
+    }
+
+    @Test
+    void theStandInRejectsEveryTrap() {
+        commitTraps(SAXPY);
+    }
+
+    @Test
+    void ourPacketAndArgumentsAreThoseOfLlvmsPlugin() throws IOException {
+        Path theirs = folder.resolve("theirs");
+        Path ours = folder.resolve("ours");
+        assertThat(runLlvm(
+                        SAXPY,
+                        Map.of(
+                                "STAND_IN_DUMP",
+                                theirs.toString(),
+                                "STAND_IN_FOR_LLVM",
+                                "1",
+                                "LIBOMPTARGET_AMDGPU_MAX_ASYNC_COPY_BYTES",
+                                "0")))
+                .isEqualTo(new Command(0, "12 24 36\n", ""));
+        ProcessBuilder run = Command.offloadProcess(
+                folder,
+                "run",
+                SAXPY.toString(),
+                "saxpy",
+                "3",
+                "2.0",
+                "zeros:12",
+                "zeros:12",
+                "--grid",
+                "256",
+                "--block",
+                "64");
+        run.environment()
+                .putAll(Map.of(
+                        "OFFLOAD_AMDGPU_LIBRARY", vendor.library().toString(), "STAND_IN_DUMP", ours.toString()));
+        assertThat(Command.run(run).err()).isEmpty();
+        // The one difference: the barrier bit orders our kernels, where LLVM puts a barrier packet between two.
+        assertThat(Files.readString(ours))
+                .contains("hidden_group_size_x@36=64")
+                .isEqualTo(Files.readString(theirs).replace("barrier=0", "barrier=1"));
+    }
+
+    @Test
+    void eachGpuGetsItsOwnImageInEveryVersion() throws IOException {
+        assertThat(device(1).info().identity()).isEqualTo("node 2, bus 300");
+        assertThatThrownBy(() -> device(1).load(SAXPY))
+                .hasMessageEndingWith("was built for gfx90a, but amdgpu:1 needs gfx1100");
+        for (String flags : List.of(
+                "-mcpu=gfx90a:xnack- -mcode-object-version=4",
+                "-mcpu=gfx90a -O0 -mcode-object-version=5",
+                "-mcpu=gfx90a:sramecc+ -mcode-object-version=6")) {
+            Command.succeed(
+                    folder,
+                    "clang-22 --target=amdgcn-amd-amdhsa -nogpulib -o k.hsaco " + flags,
+                    vendor.sources().resolveSibling("kernels/saxpy.cl"));
+            DeviceQueue queue = device(0).newQueue();
+            var y = queue.upload(new float[] {1, 2});
+            queue.launch(device(0).load(folder.resolve("k.hsaco")).kernel("saxpy"), Grid.of(2), 2, 3f, y, y);
+            assertThat(queue.download(y)).containsExactly(4, 8);
+        }
+    }
+
+    @Test
+    void manyQueuesShareAFewRingsAndAFullRingHoldsNoOneUp() {
+        Kernel saxpy = saxpy(device(0));
+        List<DeviceQueue> queues = Stream.generate(device(0)::newQueue).limit(9).toList();
+        driver.set("paused", 1);
+        List<DeviceBuffer<float[]>> sums = new ArrayList<>();
+        for (DeviceQueue queue : queues) {
+            var one = queue.upload(new float[] {1});
+            sums.add(queue.upload(new float[] {0}));
+            IntStream.range(0, 200).forEach(i -> queue.launch(saxpy, ONE, 1, 1f, one, sums.getLast()));
+        }
+        driver.set("paused", 0);
+        IntStream.range(0, 9)
+                .forEach(i -> assertThat(queues.get(i).download(sums.get(i))).containsExactly(200));
+        assertThat(driver.calls("hsa_queue_create")).isEqualTo(4);
+    }
+
+    @Test
+    void inASteadyStateALaunchCreatesAndAllocatesNothing() {
+        DeviceQueue queue = device(0).newQueue();
+        var y = device(0).allocate(float[].class, 1);
+        Launch launch = saxpy(device(0)).bind(ONE, 1, 0f, y, y);
+        queue.run(launch);
+        long calls = driver.calls();
+        IntStream.range(0, 300).forEach(i -> queue.run(launch));
+        assertThat(driver.calls())
+                .as("calls other than those on signals' values and rings")
+                .isEqualTo(calls);
+    }
+
+    @Test
+    void theTeardownGoesQueuesSignalsExecutablesReadersMemoryShutdown() {
+        assertSaxpyWorks(device(0));
+        driver.set("order", 0);
+        driver.failNext("hsa_signal_destroy", vendor.someError);
+        assertThatThrownBy(() -> offload.backends().stop("amdgpu")).hasMessageContaining("hsa_signal_destroy");
+        assertThat(driver.get("order")).isEqualTo(123_456);
+    }
+
+    /** Queues a kernel that dies, with work behind it on its own queue and on another. */
+    private List<CompletableFuture<Void>> waitersBehind(String option, int death) {
+        DeviceQueue first = device(0).newQueue();
+        DeviceQueue second = device(0).newQueue();
+        Kernel saxpy = saxpy(device(0));
+        driver.set("paused", 1);
+        driver.set(option, death);
+        var y = first.upload(new float[1]);
+        second.waitFor(first.launch(saxpy, ONE, 1, 1f, y, y));
+        IntStream.range(0, 100).forEach(i -> first.launch(saxpy, ONE, 1, 1f, y, y));
+        List<Event> last = List.of(first.fill(y, 1f), second.fill(device(0).allocate(1 << 20), 1));
+        driver.set("paused", 0);
+        return last.stream()
+                .map(event -> event.toCompletionStage().toCompletableFuture())
+                .toList();
+    }
+
+    private static void assertLost(CompletableFuture<Void> waiter, String... words) {
+        assertThatThrownBy(waiter::join)
+                .cause()
+                .isInstanceOf(DeviceLostException.class)
+                .hasMessageContainingAll(words);
+    }
+
+    @Test
+    void aQueueErrorFailsTheWaitersAndARestartRecovers() {
+        waitersBehind("next_kernel", QUEUE_ERROR)
+                .forEach(waiter -> assertLost(waiter, "HSA_STATUS_ERROR_EXCEPTION", "restarting the backend"));
+        assertSaxpyWorks(device(1));
+        restart();
+        assertSaxpyWorks(device(0));
+    }
+
+    @Test
+    void aFailedCopyIsNeverAHang() {
+        assertLost(waitersBehind("next_copy", 1).getFirst(), "a copy failed");
+        restart();
+        assertSaxpyWorks(device(0));
+    }
+
+    @Test
+    void aMemoryFaultFailsTheWaitersAndLeavesTheRuntimeAlone() {
+        List<CompletableFuture<Void>> waiters = waitersBehind("next_kernel", MEMORY_FAULT);
+        waiters.forEach(waiter -> assertLost(waiter, "a memory fault at 0xdead000", "the process needs a restart"));
+        long calls = driver.calls();
+        assertThat(restart().detail()).contains("memory fault");
+        assertThat(driver.calls()).isEqualTo(calls);
+        driver.allowLeaks();
+    }
+
+    /** That it keeps no class loader alive is shown by ReinstallIT. */
+    @Test
+    void aFaultAfterAnUninstallIsHandledAndRemembered() {
+        driver.call("hsa_init");
+
+        assertSaxpyWorks(device(0));
+        offload.backends().uninstall("amdgpu");
+        System.gc();
+        driver.set("fault_now", 1);
+        driver.call("hsa_system_get_info", 3, Arena.global().allocate(JAVA_LONG).address());
+        assertThat(offload.backends().install("amdgpu").detail()).contains("memory fault");
+        driver.call("hsa_shut_down");
+    }
+}

@@ -1,0 +1,94 @@
+#include "dispatch.h"
+
+#define BAD HSA_STATUS_ERROR_INVALID_PACKET_FORMAT
+
+/* What a hidden argument must be, or -1 where clients may differ. */
+static int64_t hidden_value(const char *kind, const struct si_launch *launch) {
+    int dimension = kind[strlen(kind) - 1] - 'x';
+    if (strstr(kind, "block_count_")) return launch->grid[dimension] / launch->block[dimension];
+    if (strstr(kind, "group_size_")) return launch->block[dimension];
+    if (strstr(kind, "dynamic_lds_size")) return launch->shared_bytes;
+    if (strstr(kind, "grid_dims")) return launch->grid[2] > 1 ? 3 : launch->grid[1] > 1 ? 2 : -1;
+    return strstr(kind, "queue_ptr") ? -1 : 0;
+}
+
+static uint64_t read_argument(const hsa_kernel_dispatch_packet_t *packet, const struct argument *argument) {
+    uint64_t value = 0;
+    memcpy(&value, (const char *)packet->kernarg_address + argument->offset, argument->size < 8 ? argument->size : 8);
+    return value;
+}
+
+/* Addresses differ from run to run, so they are shown only as present. */
+static void dump(const hsa_kernel_dispatch_packet_t *packet, const struct metadata *metadata) {
+    FILE *file = getenv("STAND_IN_DUMP") ? fopen(getenv("STAND_IN_DUMP"), "w") : NULL;
+    if (!file) return;
+#define FIELD(name) fprintf(file, #name "=%lu\n", (unsigned long)(packet->name))
+    fprintf(file, "type=%d\nbarrier=%d\nscopes=%d\n", packet->header & 255, packet->header >> 8 & 1,
+            packet->header >> 9);
+    FIELD(setup), FIELD(workgroup_size_x), FIELD(workgroup_size_y), FIELD(workgroup_size_z), FIELD(reserved0);
+    FIELD(grid_size_x), FIELD(grid_size_y), FIELD(grid_size_z), FIELD(private_segment_size), FIELD(group_segment_size);
+    FIELD(reserved2), FIELD(kernel_object > 0), FIELD(kernarg_address != NULL), FIELD(completion_signal.handle > 0);
+    for (const struct argument *argument = metadata->arguments; argument < metadata->arguments + metadata->count;
+         argument++) {
+        uint64_t value = read_argument(packet, argument);
+        fprintf(file, "%s@%lu=%lu\n", argument->kind, argument->offset, value >> 32 ? 1 : value);
+    }
+    fclose(file);
+}
+
+static hsa_status_t read_arguments(const hsa_kernel_dispatch_packet_t *packet, const struct metadata *metadata,
+                                   uint64_t agent, struct si_work *work) {
+    void *block = reachable(agent, packet->kernarg_address, metadata->argument_bytes, "the argument block");
+    if (!block) return BAD;
+    REQUIRE((uintptr_t)packet->kernarg_address % 16 == 0 && ((struct si_memory *)block)->tag == CPU * 16 + ARGUMENTS,
+            BAD, "the argument block is misaligned, or from the wrong pool");
+    si_uses(work, block);
+    work->from = packet->kernarg_address;
+    work->size = metadata->argument_bytes;
+    work->value = si_checksum(work->from, work->size);
+    for (uint64_t i = 0; i < metadata->count; i++) {
+        const struct argument *argument = &metadata->arguments[i];
+        uint64_t value = read_argument(packet, argument);
+        if (!strncmp(argument->kind, "hidden_", 7)) {
+            int64_t wanted = hidden_value(argument->kind, &work->launch);
+            REQUIRE(wanted < 0 || value == (uint64_t)wanted, BAD, "%s is %lu, not %ld", argument->kind, value, wanted);
+            continue;
+        }
+        work->launch.arguments[i] = value;
+        if (value && !strcmp(argument->kind, "global_buffer")) {
+            void *holder = reachable(agent, (void *)value, 0, "an argument");
+            if (!holder) return BAD;
+            si_uses(work, holder);
+        }
+    }
+    return 0;
+}
+
+hsa_status_t prepare_dispatch(const hsa_kernel_dispatch_packet_t *packet, uint64_t agent, struct si_work *work) {
+    LIVE(struct symbol, kernel, SYMBOL, packet->kernel_object, BAD);
+    REQUIRE(kernel->entry && kernel->executable->agent == agent, BAD, "that is no kernel of this GPU");
+    const struct metadata *metadata = kernel->metadata;
+    struct si_launch *launch = &work->launch;
+    *launch = (struct si_launch){kernel->entry,
+                                 {packet->grid_size_x, packet->grid_size_y, packet->grid_size_z},
+                                 {packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z},
+                                 packet->group_segment_size - (long)metadata->shared_bytes,
+                                 3,
+                                 {0}};
+    REQUIRE(!packet->reserved0 && !packet->reserved2, BAD, "a reserved field is not zero");
+    REQUIRE(packet->setup - 1u < 3, HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS,
+            "there must be from one to three dimensions");
+    for (int d = 0; d < 3; d++) {
+        REQUIRE(launch->block[d] && launch->grid[d] && launch->grid[d] % launch->block[d] == 0 &&
+                    (d < packet->setup || launch->grid[d] == 1),
+                HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, "the grid must count work-items, in whole groups");
+    }
+    REQUIRE((uint64_t)(launch->block[0] * launch->block[1] * launch->block[2]) <= metadata->largest_block,
+            HSA_STATUS_ERROR_INVALID_ARGUMENT, "the group is above the kernel's limit");
+    REQUIRE(launch->shared_bytes >= 0 && packet->group_segment_size <= SHARED_BYTES,
+            HSA_STATUS_ERROR_INVALID_ALLOCATION, "the static LDS is left out, or there is too much");
+    REQUIRE(packet->private_segment_size >= metadata->stack_bytes, BAD, "the stack is too small");
+    si_uses(work, kernel->executable);
+    dump(packet, metadata);
+    return metadata->argument_bytes ? read_arguments(packet, metadata, agent, work) : 0;
+}
