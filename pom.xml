@@ -23,6 +23,8 @@
     <module>bundles/host</module>
     <module>cuda-bundle</module>
     <module>amdgpu-bundle</module>
+    <module>ve-bundle</module>
+    <module>bundles/opencl</module>
     <module>bundles/shell</module>
     <module>bundles/selftest</module>
     <module>distribution/examples</module>
@@ -74,6 +76,16 @@
       <dependency>
         <groupId>org.offload4j</groupId>
         <artifactId>offload4j-amdgpu</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.offload4j</groupId>
+        <artifactId>offload4j-ve</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.offload4j</groupId>
+        <artifactId>offload4j-opencl</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -323,6 +335,11 @@
               <!-- No test depends on the machine's own accelerators. Those of a backend name a library. -->
               <OFFLOAD_CUDA_LIBRARY>absent</OFFLOAD_CUDA_LIBRARY>
               <OFFLOAD_AMDGPU_LIBRARY>absent</OFFLOAD_AMDGPU_LIBRARY>
+              <OFFLOAD_VE_LIBRARY>absent</OFFLOAD_VE_LIBRARY>
+              <OFFLOAD_VE_ROOT>${offload4j.root}/distribution/stand-ins/target/ve-root</OFFLOAD_VE_ROOT>
+              <OFFLOAD_NCC>${offload4j.root}/distribution/stand-ins/ncc.sh</OFFLOAD_NCC>
+              <POCL_CACHE_DIR>${project.build.directory}/pocl-cache</POCL_CACHE_DIR>
+              <OFFLOAD_OPENCL_LIBRARY>absent</OFFLOAD_OPENCL_LIBRARY>
             </environmentVariables>
             <systemPropertyVariables>
               <offload4j.root>${offload4j.root}</offload4j.root>

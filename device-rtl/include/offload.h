@@ -47,17 +47,25 @@ OFFLOAD__INLINE long offload_global_id(int dimension) {
     return offload_block_id(dimension) * offload_block_size(dimension) + offload_thread_id(dimension);
 }
 
-#ifndef OFFLOAD__SLICED_LOOPS
-/* Neighbouring work-items take neighbouring indices, which is how a GPU reads memory best. */
-OFFLOAD__INLINE long offload__for_begin(long n) {
-    (void)n;
+#ifndef OFFLOAD__OWN_LOOPS
+OFFLOAD__INLINE long offload__item(void) {
     long row = offload_global_id(2) * offload_grid_size(1) + offload_global_id(1);
     return row * offload_grid_size(0) + offload_global_id(0);
 }
+
+OFFLOAD__INLINE long offload__items(void) { return offload_grid_size(0) * offload_grid_size(1) * offload_grid_size(2); }
+
+#ifdef OFFLOAD__SLICED_LOOPS
+/* For OpenCL on a CPU, where a contiguous slice vectorises and a stride does not. */
+OFFLOAD__INLINE long offload__for_begin(long n) { return offload__cut(n, offload__item(), offload__items()); }
+OFFLOAD__INLINE long offload__for_end(long n) { return offload__cut(n, offload__item() + 1, offload__items()); }
+OFFLOAD__INLINE long offload__for_step(void) { return 1; }
+#else
+/* Neighbouring work-items take neighbouring indices, which is how a GPU reads memory best. */
+OFFLOAD__INLINE long offload__for_begin(long n) { return (void)n, offload__item(); }
 OFFLOAD__INLINE long offload__for_end(long n) { return n; }
-OFFLOAD__INLINE long offload__for_step(void) {
-    return offload_grid_size(0) * offload_grid_size(1) * offload_grid_size(2);
-}
+OFFLOAD__INLINE long offload__for_step(void) { return offload__items(); }
+#endif
 #endif
 
 /* Where they apply, variables of 8 bytes hide these two. */

@@ -11,6 +11,8 @@ need_packages \
     qemu-user 'command -v qemu-aarch64' 'the test of fibers on AArch64' \
     liboffload-22-dev 'test -e /usr/lib/llvm-22/lib/libLLVMOffload.so' 'the tests of LLVM over the stand-in drivers' \
     libhsa-runtime-dev 'test -e /usr/include/hsa/hsa_ext_amd.h' 'the tests of the AMDGPU backend' \
+    ocl-icd-opencl-dev 'test -e /usr/include/CL/cl.h' 'the tests of the OpenCL backend' \
+    pocl-opencl-icd 'test -e /etc/OpenCL/vendors/pocl.icd' 'the tests of the OpenCL backend' \
     tmux 'command -v tmux' 'the tests of the shell in a terminal'
 command -v "${CC:-cc}" >/dev/null || fail "the tests need a C compiler; install the packages gcc and libc6-dev"
 

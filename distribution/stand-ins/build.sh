@@ -15,7 +15,7 @@ if [ -f target/stamp ] && [ -z "$(find . "$root/device-rtl" "${kernels[@]}" -nam
     exit 0
 fi
 touch target/started
-rm -rf target/{lib,instant,twins,cache}
+rm -rf target/{lib,instant,twins,cache,ve-root}
 mkdir target/{lib,instant,twins}
 
 compile=(cc -std=gnu17 -O2 -g -Wall -Wextra -Werror -fPIC -shared -fvisibility=hidden -I"$root/device-rtl/include")
@@ -26,7 +26,7 @@ driver() {
     for source in "$1"/*.c; do
         [[ $source == *_test.c ]] || sources+=("$source")
     done
-    local build=("${compile[@]}" -Icommon -DSI_TWINS="\"$PWD/target/twins\"" "${sources[@]}" -pthread -Wl,-Bsymbolic -Wl,-soname,"$2")
+    local build=("${compile[@]}" -Icommon -DSI_TARGET="\"$PWD/target\"" "${sources[@]}" -pthread -Wl,-Bsymbolic -Wl,-soname,"$2")
     mkdir target/{lib,instant}/"$1"
     "${build[@]}" -DSI_INSTANT -Wno-unused -o "target/instant/$1/$2" &
     "${build[@]}" -o "target/lib/$1/$2"
@@ -36,6 +36,23 @@ driver() {
 }
 
 driver cuda libcuda.so.1
+driver ve libveo.so.1
+cc -std=gnu17 -O2 -Wall -Wextra -Werror ve/card/card.c -ldl -o target/card
+
+# What the VE backend finds in place of /dev, /sys and /proc: a gap, a slot that is not its device, and an offline node.
+for node in "0 ve1 0" "2 ve0 0" "3 ve2 1"; do
+    read -r slot device state <<<"$node"
+    facts=target/ve-root/sys/class/ve/$device
+    mkdir -p target/ve-root/{dev,proc} "$facts"
+    touch "target/ve-root/dev/$device"
+    ln -s "$device" "target/ve-root/dev/veslot$slot"
+    echo "$state" >"$facts/os_state"
+    echo 2 >"$facts/memory_size"
+    echo 0xf >"$facts/cores_enable"
+    echo "Stand-in (a test driver on the CPU)" >"$facts/model"
+done
+echo "HugePages_Free:      64" >target/ve-root/proc/meminfo
+
 if [ -f /usr/include/hsa/hsa_ext_amd.h ]; then
     driver amdgpu libhsa-runtime64.so.1
 else
@@ -45,6 +62,7 @@ fi
 if command -v ld.lld-22 >/dev/null; then
     clang-22 -O2 --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -mcode-object-version=5 kernels/saxpy.cl -o target/saxpy.hsaco
 fi
+./ncc.sh -O2 -fopenmp -fpic -shared -I"$root/device-rtl/include" "$root/distribution/examples/kernels/saxpy.c" -o target/saxpy.ve.so
 "${compile[@]}" kernels/foreign.c -o target/twins/foreign.so
 for kernel in "${kernels[@]}"; do
     (cd "$(dirname "$kernel")" && "${compile[@]}" "$(basename "$kernel")" -lm -o "$OLDPWD/target/twins/$(sha256sum <"$kernel" | cut -c1-64).so")

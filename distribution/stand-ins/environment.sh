@@ -4,6 +4,9 @@ stand_ins=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 
 export OFFLOAD_CUDA_LIBRARY=$stand_ins/target/lib/cuda/libcuda.so.1
 export OFFLOAD_AMDGPU_LIBRARY=$stand_ins/target/lib/amdgpu/libhsa-runtime64.so.1
+export OFFLOAD_VE_LIBRARY=$stand_ins/target/lib/ve/libveo.so.1
+export OFFLOAD_VE_ROOT=$stand_ins/target/ve-root
+export OFFLOAD_NCC=$stand_ins/ncc.sh
 export OFFLOAD_CLANG=$stand_ins/clang.sh
 # A cache of its own, in which every image has its twin.
 export OFFLOAD_CACHE=$stand_ins/target/cache

@@ -48,6 +48,13 @@ OFFLOAD__INLINE bool offload__is_skipped(struct offload__fault *fault, uint64_t 
 }
 #endif
 
+/* Where a part of n things starts. The first parts take the remainder, and nothing here can overflow. */
+OFFLOAD__INLINE long offload__cut(long n, long part, long parts) {
+    if (n <= 0) return 0;
+    long remainder = n % parts;
+    return n / parts * part + (part < remainder ? part : remainder);
+}
+
 #define OFFLOAD__LAST_LOOP offload__in_loop_kernel
 #define OFFLOAD__LAST_GRID offload__in_grid_kernel
 

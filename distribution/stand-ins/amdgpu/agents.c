@@ -16,11 +16,6 @@ hsa_status_t check_open(void) {
     return 0;
 }
 
-void note_release(int step) {
-    long order = si_option("order", 0);
-    if (order % 10 != step) si_note("order", order % 100000000000 * 10 + step);
-}
-
 hsa_status_t hsa_init(void) {
     SI_CALL;
     TRY(injected);
@@ -35,7 +30,7 @@ hsa_status_t hsa_shut_down(void) {
         close_copy_engines();
         SI_EACH(struct executable, executable, EXECUTABLE) si_release_all(executable, false);
         si_release_all(NULL, true);
-        note_release(6);
+        si_note_release(6);
         handler_count = 0;
         queue_failed = profiling_copies = false;
     }

@@ -5,7 +5,7 @@
  *   next_kernel   QUEUE_ERROR or MEMORY_FAULT, for the next kernel to die of
  *   next_copy     1 for the next copy to fail
  *   fault_now     1 for a memory fault to be reported at the next hsa_system_get_info
- * Its reading order has a digit for each kind of release, in the order in which they came: see note_release.
+ * In its order of releases, 1 is a queue, 2 a signal, 3 an executable, 4 a reader, 5 memory and 6 the last shutdown.
  * If STAND_IN_DUMP names a file, each dispatch's packet and arguments are written to it.
  * STAND_IN_FOR_LLVM allows two habits of LLVM's plugin, which the headers forbid and the real runtime tolerates: it
  * destroys a reader before its executable, and takes the first pool of a kind without asking whether it can allocate.
@@ -73,8 +73,7 @@ const char *isa_name(uint64_t agent);
 void raise_memory_fault(void);
 void close_copy_engines(void);
 void close_queues(void);
-/* 1 for a queue, 2 a signal, 3 an executable, 4 a reader, 5 memory and 6 the last shutdown. */
-void note_release(int step);
+
 /* Records a violation unless a GPU can reach a range, and returns what holds it. */
 void *reachable(uint64_t agent, const void *address, size_t bytes, const char *what);
 struct executable *executable_holding(uint64_t agent, const void *address, size_t bytes);

@@ -28,7 +28,7 @@ hsa_status_t hsa_code_object_reader_destroy(hsa_code_object_reader_t handle) {
         si_violation(0, "the image's bytes have not outlived their reader");
     if (getenv("STAND_IN_FOR_LLVM")) reader->object.pending = 0;
     si_release(reader);
-    note_release(4);
+    si_note_release(4);
     return injected;
 }
 
@@ -96,7 +96,7 @@ hsa_status_t hsa_executable_destroy(hsa_executable_t handle) {
     si_release(executable);
     if (executable->reader) executable->reader->object.pending--;
     if (executable->twin && !executable->object.pending) si_close_twin(executable->twin);
-    note_release(3);
+    si_note_release(3);
     return injected;
 }
 

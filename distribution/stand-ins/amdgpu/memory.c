@@ -37,7 +37,7 @@ hsa_status_t hsa_amd_memory_pool_free(void *address) {
     RELEASING;
     REQUIRE(allocation(address), HSA_STATUS_ERROR_INVALID_ARGUMENT, "no such block is live");
     si_free(allocation(address));
-    note_release(5);
+    si_note_release(5);
     return injected;
 }
 
@@ -88,7 +88,7 @@ hsa_status_t hsa_amd_memory_unlock(void *host) {
             remap(host, memory->bytes, MAP_PRIVATE);
             munmap(memory->start, memory->bytes);
         }
-        note_release(5);
+        si_note_release(5);
         return injected;
     }
     return si_violation(HSA_STATUS_ERROR, "that host address is not locked");

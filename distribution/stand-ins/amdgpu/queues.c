@@ -87,7 +87,7 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t *public) {
     stop(queue);
     free(public->base_address);
     free(queue->lane);
-    note_release(1);
+    si_note_release(1);
     return injected;
 }
 

@@ -28,7 +28,7 @@ hsa_status_t hsa_signal_destroy(hsa_signal_t handle) {
     LIVE(struct signal, signal, SIGNAL, handle.handle, HSA_STATUS_ERROR_INVALID_SIGNAL);
     REQUIRE(!signal->doorbell_of, HSA_STATUS_ERROR_INVALID_SIGNAL, "a doorbell belongs to its queue");
     si_release(signal);
-    note_release(2);
+    si_note_release(2);
     return injected;
 }
 

@@ -70,6 +70,11 @@ long si_option(const char *name, long otherwise) {
 
 void si_note(const char *name, long value) { find(options, name, true)->value = value; }
 
+void si_note_release(int kind) {
+    long order = si_option("order", 0);
+    if (order % 10 != kind) si_note("order", order % 100000000000 * 10 + kind);
+}
+
 uint64_t si_nanos(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -116,6 +121,7 @@ long stand_in_get(const char *name, long otherwise) {
 }
 
 static __attribute__((destructor)) void report(void) {
+    if (getenv("STAND_IN_REPORT")) printf("order %ld, live %ld\n", si_option("order", 0), stand_in_live());
     if (!violations[0]) return;
     fflush(stdout);
     fprintf(stderr, "the stand-in driver saw violations:\n%s", violations);

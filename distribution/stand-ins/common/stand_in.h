@@ -57,6 +57,9 @@ void si_wait(void);
 void si_notify(void);
 long si_option(const char *name, long otherwise);
 void si_note(const char *name, long value);
+/* Appends a digit to the reading "order", unless it ends with that. With STAND_IN_REPORT, the order is printed at exit.
+ */
+void si_note_release(int kind);
 /* Records a violation by the current call, and returns the code. */
 __attribute__((format(printf, 2, 3))) int si_violation(int code, const char *format, ...);
 uint64_t si_nanos(void);

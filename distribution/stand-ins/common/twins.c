@@ -1,4 +1,4 @@
-/* Finds and runs the host build of a device image. SI_TWINS is the folder that holds those. */
+/* Finds and runs the host build of a device image. SI_TARGET is the folder of the build. */
 #define _GNU_SOURCE
 #include "stand_in.h"
 #include <dlfcn.h>
@@ -14,7 +14,7 @@ enum { HASH_LENGTH = 64 };
 void *si_open_twin(const void *image, size_t bytes) {
     const char *mark = memmem(image, bytes, MARK, strlen(MARK));
     char path[4096], copy[] = P_tmpdir "/stand-in-twin-XXXXXX";
-    snprintf(path, sizeof path, "%s/%.*s.so", SI_TWINS, HASH_LENGTH, mark ? mark + strlen(MARK) : "foreign");
+    snprintf(path, sizeof path, "%s/twins/%.*s.so", SI_TARGET, HASH_LENGTH, mark ? mark + strlen(MARK) : "foreign");
     int from = open(path, O_RDONLY);
     if (from < 0) return NULL;
     /* The loader matches by name, and each load needs globals of its own. */

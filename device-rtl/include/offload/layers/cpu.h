@@ -32,7 +32,7 @@ int printf(const char *format, ...);
 
 #define __local
 #define OFFLOAD_SHARED static __thread
-#define OFFLOAD__SLICED_LOOPS
+#define OFFLOAD__OWN_LOOPS
 
 struct offload__launch {
     long grid[3];
@@ -69,13 +69,6 @@ OFFLOAD__INLINE long offload_thread_id(int dimension) { return offload__self.ite
 OFFLOAD__INLINE long offload_block_id(int dimension) { return offload__self.block_id[dimension]; }
 OFFLOAD__INLINE long offload_block_size(int dimension) { return offload__self.block[dimension]; }
 OFFLOAD__INLINE long offload_grid_size(int dimension) { return offload__self.grid[dimension]; }
-
-/* Where a part of n things starts. The first parts take the remainder, and nothing here can overflow. */
-OFFLOAD__INLINE long offload__cut(long n, long part, long parts) {
-    if (n <= 0) return 0;
-    long remainder = n % parts;
-    return n / parts * part + (part < remainder ? part : remainder);
-}
 
 OFFLOAD__INLINE long offload__for_begin(long n) {
     return offload__cut(n, offload__self.item.part, offload__self.parts);

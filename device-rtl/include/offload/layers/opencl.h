@@ -19,6 +19,12 @@ typedef ulong uint64_t;
 
 #define OFFLOAD_SHARED __local
 
+#define OFFLOAD_GLOBAL _Pragma("GCC error \"OpenCL has no exported globals\"")
+#define OFFLOAD__NO_HEAP _Pragma("GCC error \"OpenCL has no device heap\"") 0
+#define offload_malloc(size) OFFLOAD__NO_HEAP
+#define malloc(size) OFFLOAD__NO_HEAP
+#define calloc(count, size) OFFLOAD__NO_HEAP
+
 /* Outside a kernel's body these stand for the parameters of the same names. */
 enum { offload__fault_record = 0, offload__launch_id = 0 };
 
@@ -40,14 +46,16 @@ OFFLOAD__INLINE long offload_grid_size(int dimension) { return get_global_size(d
 
 /*
  * The body is the kernel itself, because only a kernel can declare shared variables. The host cannot read a variable
- * of an OpenCL program, so a second kernel copies the signature out.
+ * of an OpenCL program, so each parameter has an empty kernel beside it, whose required block size is its type code
+ * plus one. The driver's argument information supplies the rest.
  */
+#define OFFLOAD__TYPE_MARKER(index, alias, declaration) \
+    __kernel __attribute__((reqd_work_group_size(OFFLOAD__CODE(, , declaration) + 1, 1, 1))) void alias(void) {}
+#define OFFLOAD__TYPE_MARKERS(first, ...) \
+    __VA_OPT__(OFFLOAD__RESCAN64(OFFLOAD__STEP(OFFLOAD__TYPE_MARKER, OFFLOAD__NOTHING, 0, first, __VA_ARGS__)))
+
 #define OFFLOAD__DEFINE(kind, name, ...)                                                              \
-    __constant OFFLOAD__SIGNATURE(kind, offload__record_##name, __VA_ARGS__);                         \
-    __kernel void offload__signature_##name(__global char *out, int room) {                           \
-        for (int i = 0; i < room && i < (int)sizeof offload__record_##name; i++)                      \
-            out[i] = ((__constant const char *)&offload__record_##name)[i];                           \
-    }                                                                                                 \
+    OFFLOAD__TYPE_MARKERS(offload__type_##name##_, __VA_ARGS__)                                       \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunused-parameter\"")       \
     __kernel void offload__kernel_##name(OFFLOAD__EACH(OFFLOAD__ALLOWED, OFFLOAD__NOTHING, __VA_ARGS__) \
                                          OFFLOAD__CONTEXT_PARAMETERS, __local long *OFFLOAD__LAST_##kind) \

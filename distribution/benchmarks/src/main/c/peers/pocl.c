@@ -1,4 +1,5 @@
-/* A kernel on PoCL: enqueue, then finish. Usage: pocl [matmul CHECKOUT SIZE], where the default is an empty kernel. */
+/* A kernel on PoCL: enqueue, then finish. Usage: pocl [saxpy FLOATS | matmul CHECKOUT SIZE], where the default is an
+ * empty kernel. */
 #define CL_TARGET_OPENCL_VERSION 200
 #include "measure.h"
 #include <CL/cl.h>
@@ -12,7 +13,8 @@ static size_t grid[2] = {1, 1}, block[2] = {1, 1};
 static cl_uint dimensions = 1;
 
 static void launch_and_finish(void) {
-    require(!clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, grid, block, 0, NULL, NULL) && !clFinish(queue),
+    require(!clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, grid, block[0] ? block : NULL, 0, NULL, NULL) &&
+                !clFinish(queue),
             "the launch failed");
 }
 
@@ -35,6 +37,22 @@ static void build(cl_context context, cl_device_id device, const char *source, c
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     require(!clBuildProgram(program, 1, &device, options, NULL, NULL), "the kernel did not build");
     kernel = clCreateKernel(program, name, NULL);
+}
+
+/* As OpenCL is usually written: a work-item for each element, in blocks of the driver's choice. */
+static void saxpy(cl_context context, cl_device_id device, size_t floats) {
+    build(context, device,
+          "kernel void saxpy(float a, global const float *x, global float *y) { size_t i = get_global_id(0); y[i] += a "
+          "* x[i]; }",
+          "", "saxpy");
+    clSetKernelArg(kernel, 0, sizeof(float), &(float){0.5f});
+    for (int i = 1; i <= 2; i++) {
+        cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, floats * sizeof(float), NULL, NULL);
+        clEnqueueFillBuffer(queue, buffer, &(float){0.25f}, sizeof(float), 0, floats * sizeof(float), 0, NULL, NULL);
+        clSetKernelArg(kernel, i, sizeof buffer, &buffer);
+    }
+    grid[0] = floats, block[0] = 0;
+    measure(launch_and_finish);
 }
 
 /* The very file of the example, through offload.h's layer for OpenCL. */
@@ -63,7 +81,9 @@ int main(int argc, char **argv) {
     cl_device_id device = find_pocl();
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
-    if (argc == 4) {
+    if (argc == 3) {
+        saxpy(context, device, atol(argv[2]));
+    } else if (argc == 4) {
         matmul(context, device, argv[2], atol(argv[3]));
     } else {
         build(context, device, "kernel void empty(void) {}", "", "empty");

@@ -3,6 +3,7 @@ package org.offload4j.spi;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalLong;
 import org.offload4j.DeviceInfo;
+import org.offload4j.ErrorCode;
 import org.offload4j.MemoryKind;
 import org.offload4j.OutOfDeviceMemoryException;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -55,10 +56,16 @@ public interface DeviceDriver {
 
     /**
      * Loads an image, which has been checked to be whole and built for the device's architecture. The array may be
-     * kept, and must not be changed.
+     * kept, and must not be changed. A device whose architecture is {@code opencl} gets source, with its headers written
+     * in, and throws with {@link ErrorCode#COMPILE_FAILED} if that does not build.
      */
     DriverProgram load(byte[] image);
 
     /** Told before the load of an image that calls the vendor's own {@code malloc}, with the size that heap should have. */
     default void sizeVendorHeap(long bytes) {}
+
+    /** Whether {@link #allocate} keeps to {@link #ALIGNMENT}. If not, the runtime asks for more and aligns by itself. */
+    default boolean alignsAllocations() {
+        return true;
+    }
 }

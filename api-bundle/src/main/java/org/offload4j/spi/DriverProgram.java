@@ -14,6 +14,11 @@ public interface DriverProgram {
      */
     DriverKernel kernel(String symbol, List<Parameter> parameters, ArgumentLayout layout);
 
+    /** What the driver has built, if it was given source. The runtime reads any other image itself. */
+    default List<BuiltKernel> builtKernels() {
+        return List.of();
+    }
+
     /** The device address of a variable that the image exports. Called only if the device has that capability. */
     long global(String symbol);
 

@@ -28,6 +28,11 @@ public final class Lease {
         return held().unavailable();
     }
 
+    /** The plugin's {@linkplain Plugin#notes notes}. */
+    public String notes() {
+        return held().notes();
+    }
+
     /** Initialises one of the devices, unless that has been done. Blocks while the driver does so. */
     public void initialise(DeviceDriver device) {
         held().initialise(device);

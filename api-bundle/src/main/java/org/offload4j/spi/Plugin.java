@@ -25,6 +25,11 @@ public abstract class Plugin {
      */
     protected abstract List<DeviceDriver> init() throws BackendUnavailableException;
 
+    /** What users should know beyond the list of devices, such as why one is left out. Asked once, after {@link #init}. */
+    protected String notes() {
+        return "";
+    }
+
     /** Shuts the driver down. Every device that was initialised has been deinitialised. */
     protected abstract void deinit();
 }

@@ -24,6 +24,7 @@ final class PluginLife {
     private String name = "";
     private List<DeviceDriver> devices = List.of();
     private @Nullable String unavailable;
+    private String notes = "";
 
     private int leases;
     private boolean stopping;
@@ -39,6 +40,7 @@ final class PluginLife {
         name = backendName;
         try {
             devices = List.copyOf(plugin.init());
+            notes = plugin.notes();
             LifecycleLog.add(name, Step.PLUGIN_INITIALISED, "");
         } catch (BackendUnavailableException e) {
             unavailable = String.valueOf(e.getMessage());
@@ -135,6 +137,10 @@ final class PluginLife {
 
     List<DeviceDriver> devices() {
         return devices;
+    }
+
+    String notes() {
+        return notes;
     }
 
     Optional<String> unavailable() {

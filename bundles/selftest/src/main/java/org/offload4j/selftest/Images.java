@@ -8,7 +8,6 @@ import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Optional;
 import org.offload4j.Device;
-import org.offload4j.DeviceInfo;
 import org.offload4j.ErrorCode;
 import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
@@ -29,7 +28,7 @@ final class Images {
     static Program load(Device device, Source source) {
         String name = source.name().toLowerCase(Locale.ROOT);
         Optional<byte[]> prebuilt = read(name + ".bin");
-        if (prebuilt.isPresent() && device.info().type() == DeviceInfo.Type.GPU) {
+        if (prebuilt.isPresent() && device.info().architecture().matches("(sm_|gfx).*")) {
             try {
                 return device.load(name + ".bin", prebuilt.get());
             } catch (OffloadException e) {

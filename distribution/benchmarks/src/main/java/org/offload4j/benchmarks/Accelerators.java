@@ -24,6 +24,7 @@ public class Accelerators {
     @Param("cuda")
     public String device;
 
+    private final float[] small = new float[256];
     private Offload offload;
     private DeviceQueue queue;
     private Kernel saxpy;
@@ -39,14 +40,42 @@ public class Accelerators {
                     "offload4j." + backend + ".library",
                     StandIns.library(backend).toString());
         }
+        System.setProperty("offload4j.ve.root", StandIns.file("target/ve-root").toString());
         offload = Offload.open();
         Device chosen = offload.device(backend);
         queue = chosen.newQueue();
-        saxpy = chosen.load(backend.equals("cuda") ? StandIns.ptx() : StandIns.codeObject())
-                .kernel("saxpy");
+        saxpy = switch (backend) {
+            case "cuda" -> chosen.load(StandIns.ptx()).kernel("saxpy");
+            case "amdgpu" -> chosen.load(StandIns.codeObject()).kernel("saxpy");
+            case "ve" -> chosen.load(StandIns.file("target/saxpy.ve.so")).kernel("saxpy");
+            default ->
+                chosen.compile(Host.checkout().resolve("distribution/examples/kernels/saxpy.c"))
+                        .kernel("saxpy");
+        };
         x = chosen.allocate(float[].class, FLOATS);
         y = chosen.allocate(float[].class, FLOATS);
         pinned = chosen.allocate(float[].class, FLOATS, MemoryKind.PINNED);
+        if (!device.startsWith(STAND_IN)) {
+            queue.fill(x, 0.25f);
+            queue.fill(y, 0.25f).await();
+        }
+    }
+
+    @Benchmark
+    public void saxpy() {
+        queue.run(saxpy, Grid.of(FLOATS), FLOATS, 0.5f, x, y);
+    }
+
+    @Benchmark
+    public void smallLaunch() {
+        queue.run(saxpy, Grid.of(1), 1, 0.5f, x, y);
+    }
+
+    @Benchmark
+    public void smallBuffer() {
+        try (var _ = queue.upload(small)) {
+            queue.finish();
+        }
     }
 
     @Benchmark

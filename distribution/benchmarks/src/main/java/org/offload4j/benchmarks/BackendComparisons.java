@@ -21,7 +21,21 @@ final class BackendComparisons {
                         overhead.with("device", "stand-in amdgpu"),
                         "liboffload",
                         Peer.liboffload("amdgpu", StandIns.codeObject()),
-                        1)));
+                        1),
+                new Comparison(
+                        "VE host-side overhead",
+                        overhead.with("device", "stand-in ve"),
+                        "C, same calls",
+                        Peer.veo(),
+                        1.5)));
+        rows.addAll(onPocl("launch and wait", "smallLaunch", 1));
+        rows.addAll(onPocl("saxpy, 16 Mi floats", "saxpy", 16 << 20));
+        rows.add(new Comparison(
+                "OpenCL allocate, write and free 1 KiB",
+                onPocl("smallBuffer"),
+                "JOCL",
+                new Ours(JoclWork.class, "smallBuffer"),
+                0.5));
         try (Offload offload = Offload.open()) {
             offload.devices().stream()
                     .filter(device -> device.id().equals("cuda:0"))
@@ -44,5 +58,20 @@ final class BackendComparisons {
                 "C, driver API",
                 Peer.cuda(peer),
                 Double.NaN);
+    }
+
+    private static Ours onPocl(String method) {
+        return new Ours(Accelerators.class, method).with("device", "opencl");
+    }
+
+    private static List<Comparison> onPocl(String work, String method, long floats) {
+        return List.of(
+                new Comparison("OpenCL " + work, onPocl(method), "C", Peer.pocl("saxpy", Long.toString(floats)), 1.1),
+                new Comparison(
+                        "OpenCL " + work,
+                        onPocl(method),
+                        "JOCL",
+                        new Ours(JoclWork.class, "saxpy").with("floats", floats),
+                        1));
     }
 }

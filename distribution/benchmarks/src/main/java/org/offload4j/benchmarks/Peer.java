@@ -48,6 +48,15 @@ record Peer(
                         StandIns.folder(backend).toString()));
     }
 
+    static Peer veo() {
+        Path library = StandIns.library("ve");
+        return new Peer(
+                "veo",
+                List.of("cc", "-O2", "-I" + StandIns.file("ve")),
+                List.of(library.toString(), "-Wl,-rpath," + library.getParent()),
+                List.of(StandIns.file("target/saxpy.ve.so").toString()));
+    }
+
     /** A C program on the machine's own CUDA driver. */
     static Peer cuda(String work) {
         List<String> compiler = List.of("cc", "-O2", "-I" + Host.checkout().resolve("distribution/stand-ins/cuda"));

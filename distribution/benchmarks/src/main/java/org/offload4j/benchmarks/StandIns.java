@@ -7,7 +7,7 @@ import java.util.Objects;
 /** The stand-in drivers whose launches return at once, so that only a client's own cost is left. */
 final class StandIns {
     private static final Map<String, String> LIBRARIES =
-            Map.of("cuda", "libcuda.so.1", "amdgpu", "libhsa-runtime64.so.1");
+            Map.of("cuda", "libcuda.so.1", "amdgpu", "libhsa-runtime64.so.1", "ve", "libveo.so.1");
 
     private StandIns() {}
 

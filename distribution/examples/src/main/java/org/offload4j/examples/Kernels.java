@@ -35,7 +35,7 @@ final class Kernels {
         try {
             return Optional.of(device.load(name, images));
         } catch (OffloadException e) {
-            if (e.code() == ErrorCode.INVALID_IMAGE) {
+            if (e.code() == ErrorCode.INVALID_IMAGE || e.code() == ErrorCode.UNSUPPORTED) {
                 return Optional.empty();
             }
             throw e;

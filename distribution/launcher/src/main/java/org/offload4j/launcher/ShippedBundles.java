@@ -10,7 +10,7 @@ import org.offload4j.OffloadException;
 
 /** The bundles that this jar carries, by the names of their Maven artifacts and in the order in which they start. */
 final class ShippedBundles {
-    static final List<String> BACKENDS = List.of("host", "cuda", "amdgpu");
+    static final List<String> BACKENDS = List.of("host", "cuda", "amdgpu", "ve", "opencl");
 
     static final List<String> RUNTIME = List.of(
             "org.osgi.util.function",

@@ -47,6 +47,10 @@ final class Compilation {
             throw new OffloadException(
                     ErrorCode.INVALID_ARGUMENT, source.path() + " is not a file that a compiler can open");
         }
+        checkFolders(source);
+    }
+
+    static void checkFolders(KernelSource source) {
         for (Path include : source.includeFolders()) {
             if (!Files.isDirectory(include)) {
                 throw new OffloadException(ErrorCode.NOT_FOUND, "no such include folder: " + include);

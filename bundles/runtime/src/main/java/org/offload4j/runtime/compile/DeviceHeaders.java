@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
@@ -30,6 +31,10 @@ final class DeviceHeaders {
             Files.createDirectories(requireNonNull(file.getParent()));
             Files.write(file, header.getValue());
         }
+    }
+
+    static Optional<String> text(String name) {
+        return Optional.ofNullable(FILES.get(name)).map(bytes -> new String(bytes, UTF_8));
     }
 
     private static Map<String, byte[]> readAll() {

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.offload4j.ErrorCode;
 import org.offload4j.KernelSource;
+import org.offload4j.OffloadException;
 import org.offload4j.runtime.image.UserFiles;
 
 /** Compiles a source for a target, unless the cache has the result. */
@@ -37,6 +39,9 @@ public final class KernelCompiler {
     }
 
     Toolchain toolchain(KernelSource source, String target) {
+        if (source.path().toString().endsWith(".cl")) {
+            throw new OffloadException(ErrorCode.UNSUPPORTED, "a .cl file is for OpenCL devices, not for " + target);
+        }
         return isCuda(source) ? Toolchain.nvcc(target, environment) : Toolchain.forTarget(target, environment);
     }
 

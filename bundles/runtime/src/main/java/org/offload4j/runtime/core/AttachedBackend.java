@@ -22,6 +22,7 @@ public final class AttachedBackend {
 
     private final String name;
     private final Optional<String> unavailable;
+    private final String notes;
     private final List<DeviceSlot> slots;
     private final AtomicReference<@Nullable Backoff> leaving = new AtomicReference<>();
     private volatile boolean closed;
@@ -32,6 +33,7 @@ public final class AttachedBackend {
         this.lease = lease;
         name = lease.backend();
         unavailable = lease.unavailable();
+        notes = lease.notes();
         sweeper = new Sweeper(gate, name);
         List<DeviceDriver> drivers = lease.devices();
         slots = IntStream.range(0, drivers.size())
@@ -45,6 +47,10 @@ public final class AttachedBackend {
 
     public Optional<String> unavailable() {
         return unavailable;
+    }
+
+    public String notes() {
+        return notes;
     }
 
     public List<DeviceSlot> slots() {

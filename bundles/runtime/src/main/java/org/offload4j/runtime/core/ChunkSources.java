@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.offload4j.MemoryKind;
@@ -22,22 +23,30 @@ final class ChunkSources {
     private ChunkSources() {}
 
     static ChunkSource of(DeviceSlot slot, MemoryKind kind) {
-        return kind == MemoryKind.PINNED ? new Pinned(slot) : new FromDriver(slot, kind);
+        return kind == MemoryKind.PINNED ? new Pinned(slot) : new FromDriver(slot, kind, new ConcurrentHashMap<>());
     }
 
-    private record FromDriver(DeviceSlot slot, MemoryKind kind) implements ChunkSource {
+    /** A driver that does not align is asked for more, and {@code given} remembers what it really gave. */
+    private record FromDriver(DeviceSlot slot, MemoryKind kind, Map<Chunk, Chunk> given) implements ChunkSource {
         @Override
         public Chunk allocate(long bytes) {
-            if (bytes > slot.info().memoryBytes()) {
+            long asked = bytes + (slot.driver().alignsAllocations() ? 0 : DeviceDriver.ALIGNMENT);
+            if (asked > slot.info().memoryBytes()) {
                 throw new OutOfDeviceMemoryException("more than the device has");
             }
-            long address = slot.driver().allocate(kind, bytes);
-            return new Chunk(address, address, bytes);
+            long start = slot.driver().allocate(kind, asked);
+            long address = asked == bytes ? start : (start + DeviceDriver.ALIGNMENT - 1) & -DeviceDriver.ALIGNMENT;
+            Chunk chunk = new Chunk(address, address, bytes);
+            if (asked != bytes) {
+                given.put(chunk, new Chunk(start, start, asked));
+            }
+            return chunk;
         }
 
         @Override
         public void free(Chunk chunk) {
-            slot.dispose(() -> slot.driver().free(kind, chunk.address(), chunk.bytes()));
+            Chunk whole = Objects.requireNonNullElse(given.remove(chunk), chunk);
+            slot.dispose(() -> slot.driver().free(kind, whole.address(), whole.bytes()));
         }
     }
 

@@ -10,16 +10,19 @@ import org.offload4j.Capability;
 import org.offload4j.Device;
 import org.offload4j.DeviceInfo;
 import org.offload4j.DeviceQueue;
+import org.offload4j.ErrorCode;
 import org.offload4j.HeapSettings;
 import org.offload4j.KernelSource;
 import org.offload4j.MemoryKind;
 import org.offload4j.MemoryStats;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
+import org.offload4j.runtime.compile.FlatSource;
 import org.offload4j.runtime.compile.HostCpu;
 import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.UserFiles;
+import org.offload4j.spi.DriverProgram;
 import org.offload4j.spi.Failures;
 
 /** One owner's handle on a device, which keeps what was made through it until that is closed. */
@@ -106,6 +109,9 @@ public final class DeviceHandle implements Device {
     public Program compile(KernelSource source) {
         checkOpen();
         slot.checkUsable();
+        if (takesSource()) {
+            return loadImage(source.path().toString(), FlatSource.of(source));
+        }
         return loadOwn(
                 source.path().toString(), slot.backend.runtime.compiler().compileFor(source, info().architecture()));
     }
@@ -125,7 +131,18 @@ public final class DeviceHandle implements Device {
     }
 
     private Program loadOwn(String file, byte[] bytes) {
-        Image image = ImageFile.parse(file, bytes).bestFor(id(), info().architecture(), HostCpu.FEATURES);
+        if (takesSource()) {
+            throw new OffloadException(
+                    ErrorCode.UNSUPPORTED, id() + " takes no built images such as " + file + "; compile the source");
+        }
+        return loadImage(file, ImageFile.parse(file, bytes).bestFor(id(), info().architecture(), HostCpu.FEATURES));
+    }
+
+    private boolean takesSource() {
+        return info().architecture().equals(FlatSource.ARCHITECTURE);
+    }
+
+    private Program loadImage(String file, Image image) {
         boolean usesHeap = image.marks().contains(Image.Mark.USES_HEAP);
         if (usesHeap) {
             slot.require(Capability.HEAP, "a device heap");
@@ -137,7 +154,9 @@ public final class DeviceHandle implements Device {
                 if (image.marks().contains(Image.Mark.VENDOR_HEAP)) {
                     driver.sizeVendorHeap(slot.heap.stats().settings().bytes());
                 }
-                ProgramHandle made = new ProgramHandle(this, file, image, driver.load(image.bytes()));
+                DriverProgram loaded = driver.load(image.bytes());
+                ProgramHandle made = new ProgramHandle(
+                        this, file, takesSource() ? image.with(loaded.builtKernels()) : image, loaded);
                 slot.programs.add(made);
                 return made;
             });

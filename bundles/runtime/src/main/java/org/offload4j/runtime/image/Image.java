@@ -3,7 +3,10 @@ package org.offload4j.runtime.image;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.offload4j.ImageInfo;
+import org.offload4j.spi.ArgumentLayout;
+import org.offload4j.spi.BuiltKernel;
 
 /**
  * Code for one kind of device, with what it declares.
@@ -34,6 +37,22 @@ public record Image(
     /** A part of a container that no device can load, which is kept to tell the user what the file holds. */
     static Image unusable(String description, Bytes bytes) {
         return new Image(new Target.Unusable(description), bytes.toArray(), Map.of(), Map.of(), Set.of());
+    }
+
+    /** This source, with the kernels that a driver has built from it. */
+    public Image with(List<BuiltKernel> built) {
+        Map<String, KernelSymbol> all = new TreeMap<>();
+        built.forEach(kernel -> all.put(
+                kernel.name(),
+                new KernelSymbol(
+                        kernel.name(),
+                        kernel.symbol(),
+                        kernel.kind() != BuiltKernel.Kind.LOOP,
+                        kernel.parameters(),
+                        kernel.kind() != BuiltKernel.Kind.PLAIN,
+                        kernel.obstacle(),
+                        ArgumentLayout.UNKNOWN)));
+        return new Image(target, bytes, all, globals, marks);
     }
 
     public ImageInfo info() {

@@ -147,7 +147,7 @@ final class BundleBackends implements Backends {
                                 State.UNAVAILABLE,
                                 devices,
                                 backend.unavailable().orElse("no device"))
-                        : new BackendInfo(name, version, State.ACTIVE, devices, "");
+                        : new BackendInfo(name, version, State.ACTIVE, devices, backend.notes());
             }
         }
         Optional<String> failure = startFailure(name);

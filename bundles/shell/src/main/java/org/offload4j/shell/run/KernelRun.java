@@ -61,7 +61,7 @@ public final class KernelRun {
     }
 
     private static Program program(Device device, Path file) {
-        return file.toString().matches("(?is).*\\.(c|cu)") ? device.compile(file) : device.load(file);
+        return file.toString().matches("(?is).*\\.(c|cu|cl)") ? device.compile(file) : device.load(file);
     }
 
     /** Gives a number for each scalar, and a {@link HostArray} for each pointer. */

@@ -2,7 +2,11 @@ package org.offload4j.itests.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.offload4j.Device;
@@ -43,6 +48,50 @@ class ReinstallIT extends LifecycleFixture {
                     vendor.jar(),
                     List.of(vendor.backend() + ":0", vendor.backend() + ":1"),
                     time -> driver.assertClean("after uninstall " + time));
+        }
+    }
+
+    @Test
+    void onPocl() throws Exception {
+        Command.assumePresent(Path.of("/etc/OpenCL/vendors/pocl.icd"));
+        System.setProperty("offload4j.opencl.library", "libOpenCL.so.1");
+        List<Usage> usage = new ArrayList<>();
+        try {
+            reinstall(Checkout.jar("bundles/opencl"), List.of("opencl:0"), time -> {
+                if (time % 25 == 0) {
+                    usage.add(Usage.now());
+                }
+            });
+        } finally {
+            System.clearProperty("offload4j.opencl.library");
+        }
+        assertThat(usage.getLast().threads())
+                .as("threads in %s", usage)
+                .isLessThanOrEqualTo(usage.getFirst().threads() + 8);
+        assertThat(usage.getLast().descriptors())
+                .as("descriptors in %s", usage)
+                .isLessThanOrEqualTo(usage.getFirst().descriptors() + 8);
+        // The JVM's own compiler and metadata move this by some tens of megabytes. One leaked pool is 4 MB a time.
+        assertThat(usage.getLast().nativeMebibytes())
+                .as("memory in %s", usage)
+                .isLessThan(usage.getFirst().nativeMebibytes() + 100);
+        System.err.println("USAGE " + usage);
+    }
+
+    private record Usage(int threads, int descriptors, long nativeMebibytes) {
+        static Usage now() {
+            System.gc();
+            try {
+                long resident = 4096
+                        * Long.parseLong(
+                                Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]);
+                return new Usage(
+                        new File("/proc/self/task").list().length,
+                        new File("/proc/self/fd").list().length,
+                        (resident - Runtime.getRuntime().totalMemory()) >> 20);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 

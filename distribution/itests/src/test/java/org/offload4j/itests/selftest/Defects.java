@@ -55,6 +55,7 @@ final class Defects {
                 new Defect("memory.pinned", "cannot pin", "DeviceDriver.register", REFUSE),
                 new Defect("memory.repin", "cannot unpin", "DeviceDriver.unregister", REFUSE),
                 new Defect("memory.alignment", "misaligns", "DeviceDriver.allocate", call -> (long) call.proceed() + 8),
+                new Defect("memory.device", "cannot say how it aligns", "DeviceDriver.alignsAllocations", REFUSE),
                 new Defect("memory.trim", "frees nothing", "DeviceDriver.free", SKIP),
                 new Defect("memory.reuse", "reports ends early", "DriverQueue.poll", ENDS_EARLY),
                 new Defect(

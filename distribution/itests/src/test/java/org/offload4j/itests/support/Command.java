@@ -26,6 +26,7 @@ public record Command(int status, String out, String err) {
         builder.command().addAll(List.of(arguments));
         builder.environment().put("OFFLOAD_NO_BUILD", "1");
         builder.environment().put("OFFLOAD_DEPLOY", folder.resolve("deploy").toString());
+        builder.environment().remove("OFFLOAD_NCC");
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         return builder;
     }

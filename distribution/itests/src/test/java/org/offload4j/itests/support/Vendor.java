@@ -6,7 +6,8 @@ import java.util.Locale;
 /** A backend that has a stand-in driver. */
 public enum Vendor {
     CUDA("libcuda.so.1", 999),
-    AMDGPU("libhsa-runtime64.so.1", 0x1000);
+    AMDGPU("libhsa-runtime64.so.1", 0x1000),
+    VE("libveo.so.1", -1);
 
     public final String file;
 

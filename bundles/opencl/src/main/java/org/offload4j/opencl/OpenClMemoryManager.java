@@ -1,0 +1,16 @@
+package org.offload4j.opencl;
+
+import org.offload4j.spi.DeviceRegistry;
+import org.offload4j.spi.MemoryManager;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** Attaches the OpenCL plugin to the runtime for as long as both are there. */
+@Component(service = {})
+public final class OpenClMemoryManager extends MemoryManager {
+    @Activate
+    public OpenClMemoryManager(@Reference OpenClPlugin plugin, @Reference DeviceRegistry registry) {
+        super(plugin, registry);
+    }
+}
