@@ -31,6 +31,8 @@ hsa_status_t hsa_shut_down(void) {
         SI_EACH(struct executable, executable, EXECUTABLE) si_release_all(executable, false);
         si_release_all(NULL, true);
         si_note_release(6);
+        /* Runtimes that are newer than these headers announce their shutdown as an event of type 3. */
+        for (int i = 0; i < handler_count; i++) handlers[i].call(&(hsa_amd_event_t){.event_type = 3}, handlers[i].data);
         handler_count = 0;
         queue_failed = profiling_copies = false;
     }

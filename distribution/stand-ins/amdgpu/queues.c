@@ -94,7 +94,8 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t *public) {
 hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *public, int enable) {
     OPEN;
     LIVE(struct queue, queue, QUEUE, queue_of(public), HSA_STATUS_ERROR_INVALID_QUEUE);
-    queue->profiled = enable;
+    /* The hardware reads this at the first packet, and never again. */
+    if (!queue->rung) queue->profiled = enable;
     return 0;
 }
 

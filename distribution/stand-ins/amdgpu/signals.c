@@ -81,8 +81,9 @@ hsa_status_t hsa_amd_profiling_async_copy_enable(bool enable) {
 
 static hsa_status_t times(hsa_signal_t handle, uint64_t *start, uint64_t *end) {
     LIVE(struct signal, signal, SIGNAL, handle.handle, HSA_STATUS_ERROR_INVALID_SIGNAL);
-    REQUIRE(!signal->value && signal->end, HSA_STATUS_ERROR, "the work is unfinished, or was not profiled");
-    *start = signal->start / (1000000000 / TICKS_PER_SECOND);
+    REQUIRE(!signal->value, HSA_STATUS_ERROR, "the work is unfinished");
+    /* Work that was not profiled has zeros. */
+    *start = (signal->end ? signal->start : 0) / (1000000000 / TICKS_PER_SECOND);
     *end = signal->end / (1000000000 / TICKS_PER_SECOND);
     return 0;
 }

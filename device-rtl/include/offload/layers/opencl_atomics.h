@@ -2,7 +2,17 @@
 #ifndef OFFLOAD_LAYERS_OPENCL_ATOMICS_H
 #define OFFLOAD_LAYERS_OPENCL_ATOMICS_H
 
-#define offload_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+/* OpenCL C 1.2 has no fence for the whole device, and its own orders only within a block. */
+#if defined(cl_nv_pragma_unroll)
+#define offload_fence() __asm__ volatile("membar.gl;" ::: "memory")
+#elif defined(__AMDGCN__)
+#define offload_fence() __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent")
+#elif defined(__x86_64__) || defined(__aarch64__)
+#define offload_fence() __sync_synchronize()
+#else
+#define offload_fence() _Pragma("GCC error \"this OpenCL device has no fence for the whole device\"")
+#endif
+
 #define offload_atomic_load(place) offload_atomic_or(place, 0)
 #define offload_atomic_store(place, value) ((void)offload_atomic_exchange(place, value))
 

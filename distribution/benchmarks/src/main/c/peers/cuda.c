@@ -6,15 +6,15 @@
 
 enum { BYTES = 64 << 20 };
 
-#define FUNCTIONS(X)                                                                                                \
-    X(cuInit)                                                                                                       \
-    X(cuDevicePrimaryCtxRetain)                                                                                     \
-    X(cuCtxSetCurrent)                                                                                              \
-    X(cuStreamCreate)                                                                                               \
-    X(cuStreamSynchronize)                                                                                          \
-    X(cuMemAlloc_v2)                                                                                                \
-    X(cuMemAllocHost_v2) X(cuMemcpyHtoDAsync_v2) X(cuMemcpyDtoHAsync_v2) X(cuModuleLoadData) X(cuModuleGetFunction) \
-        X(cuLaunchKernel)
+#define FUNCTIONS(X)            \
+    X(cuInit)                   \
+    X(cuDevicePrimaryCtxRetain) \
+    X(cuCtxSetCurrent)          \
+    X(cuStreamCreate)           \
+    X(cuStreamSynchronize)      \
+    X(cuMemAlloc_v2)            \
+    X(cuMemAllocHost_v2)        \
+    X(cuMemcpyHtoDAsync_v2) X(cuMemcpyDtoHAsync_v2) X(cuModuleLoadData) X(cuModuleGetFunction) X(cuLaunchKernel)
 #define DECLARE(name) static __typeof__(name) *name##_at;
 #define FIND(name) require((name##_at = dlsym(library, #name)) != NULL, "the driver lacks " #name);
 #define CALL(name, ...) require(!name##_at(__VA_ARGS__), #name " failed")

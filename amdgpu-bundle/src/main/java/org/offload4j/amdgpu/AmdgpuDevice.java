@@ -40,6 +40,8 @@ final class AmdgpuDevice implements DeviceDriver {
     @Override
     public void init() {
         memory.findPeers();
+        // Before the first copy, for the same reason as a hardware queue's profiling.
+        hsa.call(HsaFunction.hsa_amd_profiling_async_copy_enable, 1);
     }
 
     /** A signal that a queue may still name must outlive it. */

@@ -30,25 +30,20 @@ final class AmdgpuQueue implements DriverQueue {
         this.device = device;
         hsa = device.hsa;
         hardware = device.hardware.acquire();
-        try {
-            line = new StepLine(device, timed ? new Timings(device, hardware) : null);
-        } catch (OffloadException e) {
-            device.hardware.release(hardware);
-            throw e;
-        }
+        line = new StepLine(device, timed ? new Timings(device) : null);
     }
 
     @Override
     public void launch(DriverKernel kernel, Grid grid, long[] arguments) {
         AmdgpuKernel function = (AmdgpuKernel) kernel;
-        Step step = line.next();
+        Step step = line.next(false);
         Words.copy(words, function.writeArguments(words, grid, arguments, hardware.handle), step.block);
         Step copy = line.lastIfCopy();
         if (copy != null) {
             hardware.submit(Packets.barrier(copy, null, null));
         }
         hardware.submit(Packets.dispatch(function, grid, step));
-        line.add(false, true, copy, null);
+        line.add(true, copy, null);
     }
 
     @Override
@@ -68,15 +63,15 @@ final class AmdgpuQueue implements DriverQueue {
     }
 
     private void barrier(@Nullable Step other) {
-        Step step = line.next();
+        Step step = line.next(false);
         Step copy = line.lastIfCopy();
         hardware.submit(Packets.barrier(copy, other, step));
-        line.add(false, true, copy, other);
+        line.add(true, copy, other);
     }
 
     @Override
     public void copy(MemoryKind fromKind, long from, MemoryKind toKind, long to, long bytes) {
-        copy(line.next(), owner(fromKind), from, owner(toKind), to, bytes, true);
+        copy(line.next(true), owner(fromKind), from, owner(toKind), to, bytes, true);
     }
 
     /** The source's GPU does the copying. */
@@ -86,7 +81,7 @@ final class AmdgpuQueue implements DriverQueue {
         AmdgpuDevice destination = (AmdgpuDevice) toDevice;
         boolean direct = destination.memory.isReachable(to, source);
         if (direct) {
-            copy(line.next(), source.agent(), from, destination.gpu.agent(), to, bytes, true);
+            copy(line.next(true), source.agent(), from, destination.gpu.agent(), to, bytes, true);
         }
         return direct;
     }
@@ -103,13 +98,13 @@ final class AmdgpuQueue implements DriverQueue {
         for (int offset = 0; offset < done; offset += width) {
             Words.put(words, offset, width, pattern);
         }
-        Step seed = line.next();
+        Step seed = line.next(true);
         Words.copy(words, words.length, seed.block);
         long gpu = device.gpu.agent();
         copy(seed, device.cpu.agent(), seed.block, gpu, to, done, done == bytes);
         try {
             for (; done < bytes; done *= 2) {
-                copy(line.next(), gpu, to, gpu, to + done, Math.min(done, bytes - done), 2 * done >= bytes);
+                copy(line.next(true), gpu, to, gpu, to + done, Math.min(done, bytes - done), 2 * done >= bytes);
             }
         } catch (OffloadException e) {
             line.endInFailure(e.getMessage());
@@ -130,7 +125,7 @@ final class AmdgpuQueue implements DriverQueue {
                 before == null ? 0 : 1,
                 before == null ? 0 : dependency.address(),
                 step.signal);
-        line.add(true, endsOperation, before, null);
+        line.add(endsOperation, before, null);
     }
 
     private long owner(MemoryKind kind) {

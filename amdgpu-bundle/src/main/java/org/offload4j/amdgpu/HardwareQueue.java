@@ -49,6 +49,8 @@ final class HardwareQueue {
                 0,
                 NO_HINT,
                 NO_HINT);
+        // Whether or not it is timed now, since the hardware reads this only once. A failure costs only the times.
+        hsa.bound(HsaFunction.hsa_amd_profiling_set_profiler_enabled).call(handle, 1);
         ring = Words.read(handle + Hsa.QUEUE_BASE_ADDRESS);
         doorbell = Words.read(handle + Hsa.QUEUE_DOORBELL_SIGNAL);
         size = (int) Words.read(handle + Hsa.QUEUE_SIZE);

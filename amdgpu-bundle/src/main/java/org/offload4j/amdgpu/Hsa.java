@@ -5,6 +5,7 @@ package org.offload4j.amdgpu;
  * compares them with those headers.
  */
 final class Hsa {
+    static final int HSA_STATUS_ERROR = 0x1000;
     static final int HSA_STATUS_ERROR_OUT_OF_RESOURCES = 0x1008;
     static final int HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS = 0x100D;
     static final int HSA_STATUS_ERROR_INVALID_CODE_OBJECT = 0x1010;

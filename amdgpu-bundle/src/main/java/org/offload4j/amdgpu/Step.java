@@ -17,8 +17,10 @@ final class Step {
     /** How many unfinished steps, of any queue, wait for the signal. Until none does, it must not be reset. */
     final AtomicInteger waiters = new AtomicInteger();
 
-    // The rest belongs to the queue that has the step.
+    /** It becomes true under the step's monitor, so that no one takes the signal for a packet's and fires it. */
     boolean isCopy;
+
+    // The rest belongs to the queue that has the step.
     boolean endsOperation;
 
     @Nullable

@@ -30,18 +30,26 @@ final class StepLine {
     }
 
     /** The step to submit next, with its signal at 1. It stays a spare until it is {@linkplain #add added}. */
-    Step next() {
+    Step next(boolean isCopy) {
         device.hardware.checkHealthy();
         if (spare.isEmpty() || spare.getFirst().waiters.get() > 0) {
             spare.addFirst(device.steps.take());
         }
-        store.call(spare.getFirst().signal, 1);
-        return spare.getFirst();
+        Step step = spare.getFirst();
+        if (isCopy) {
+            synchronized (step) {
+                step.isCopy = true;
+            }
+        } else {
+            step.isCopy = false;
+        }
+        store.call(step.signal, 1);
+        return step;
     }
 
-    void add(boolean isCopy, boolean endsOperation, @Nullable Step afterOwn, @Nullable Step afterOther) {
+    void add(boolean endsOperation, @Nullable Step afterOwn, @Nullable Step afterOther) {
         Step step = spare.removeFirst();
-        step.isCopy = isCopy;
+
         step.endsOperation = endsOperation;
         step.follow(afterOwn, afterOther);
         unfinished.addLast(step);
@@ -104,6 +112,7 @@ final class StepLine {
         boolean stopped = device.hardware.hasError();
         if (stopped) {
             device.hardware.destroy(new Releases());
+            device.steps.firePackets();
         }
         while (!unfinished.isEmpty()) {
             Step step = unfinished.getFirst();

@@ -15,7 +15,7 @@ final class StepPool {
     private final HsaRuntime hsa;
     private final AmdgpuMemory memory;
     private final Deque<Step> idle = new ArrayDeque<>();
-    private final List<Long> signals = new ArrayList<>();
+    private final List<Step> all = new ArrayList<>();
     private final List<Long> allocations = new ArrayList<>();
 
     StepPool(HsaRuntime hsa, AmdgpuMemory memory) {
@@ -27,12 +27,12 @@ final class StepPool {
         if (!idle.isEmpty()) {
             return idle.remove();
         }
-        if (signals.size() == allocations.size() * BLOCKS_AT_ONCE) {
+        if (all.size() == allocations.size() * BLOCKS_AT_ONCE) {
             allocations.add(memory.allocateForArguments((long) BLOCKS_AT_ONCE * ArgumentLayout.LARGEST));
         }
-        long block = allocations.getLast() + (long) (signals.size() % BLOCKS_AT_ONCE) * ArgumentLayout.LARGEST;
-        signals.add(hsa.get(HsaFunction.hsa_signal_create, 0, 0, 0));
-        return new Step(signals.getLast(), block);
+        long block = allocations.getLast() + (long) (all.size() % BLOCKS_AT_ONCE) * ArgumentLayout.LARGEST;
+        all.add(new Step(hsa.get(HsaFunction.hsa_signal_create, 0, 0, 0), block));
+        return all.getLast();
     }
 
     /** Takes back the steps of a queue that is destroyed, for which no one waits. */
@@ -40,8 +40,19 @@ final class StepPool {
         idle.addAll(steps);
     }
 
+    /** Once the rings have gone, their packets never will. Any queue's copy may be stuck behind one that waits for them. */
+    synchronized void firePackets() {
+        for (Step step : all) {
+            synchronized (step) {
+                if (!step.isCopy) {
+                    hsa.bound(HsaFunction.hsa_signal_store_screlease).call(step.signal, 0);
+                }
+            }
+        }
+    }
+
     synchronized void destroySignals(Releases releases) {
-        signals.forEach(signal -> releases.attempt(() -> hsa.call(HsaFunction.hsa_signal_destroy, signal)));
+        all.forEach(step -> releases.attempt(() -> hsa.call(HsaFunction.hsa_signal_destroy, step.signal)));
     }
 
     synchronized void freeBlocks(Releases releases) {

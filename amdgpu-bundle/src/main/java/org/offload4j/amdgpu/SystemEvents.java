@@ -11,6 +11,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
+import java.util.Set;
 import org.offload4j.spi.NativeLibrary;
 
 /**
@@ -22,6 +23,9 @@ import org.offload4j.spi.NativeLibrary;
  */
 final class SystemEvents {
     private static final int NONE = -1;
+    /** A memory fault, a hardware exception and a memory error. */
+    private static final Set<Integer> FATAL = Set.of(0, 1, 2);
+
     private static final VarHandle INT = JAVA_INT.varHandle();
 
     private final long handler;
@@ -38,7 +42,7 @@ final class SystemEvents {
         record = MemorySegment.ofAddress(address).reinterpret(Hsa.EVENT_BYTES);
     }
 
-    /** {@code (event, record) -> { memcpy(record, event, 32); return 0; }} */
+    /** Copies a fatal event to the record and returns 0. Newer runtimes also announce their shutdown, which it passes on. */
     private static long newHandler() {
         Linker linker = Linker.nativeLinker();
         MethodHandle memcpy = linker.downcallHandle(
@@ -50,8 +54,28 @@ final class SystemEvents {
                 1,
                 0);
         MethodHandle handled = MethodHandles.filterReturnValue(copy, MethodHandles.constant(int.class, 0));
-        return linker.upcallStub(handled, FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG), Arena.global())
+        MethodHandle passed = MethodHandles.dropArguments(
+                MethodHandles.constant(int.class, Hsa.HSA_STATUS_ERROR), 0, long.class, long.class);
+        return linker.upcallStub(
+                        MethodHandles.guardWithTest(isFatal(), handled, passed),
+                        FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG),
+                        Arena.global())
                 .address();
+    }
+
+    /** {@code event -> FATAL.contains(event.type)} */
+    private static MethodHandle isFatal() {
+        MethodHandle type =
+                INT.toMethodHandle(VarHandle.AccessMode.GET).bindTo(MemorySegment.NULL.reinterpret(Long.MAX_VALUE));
+        try {
+            MethodHandle contains = MethodHandles.publicLookup()
+                    .findVirtual(Set.class, "contains", MethodType.methodType(boolean.class, Object.class))
+                    .bindTo(FATAL);
+            return MethodHandles.filterReturnValue(
+                    type, contains.asType(MethodType.methodType(boolean.class, int.class)));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
     }
 
     long handler() {

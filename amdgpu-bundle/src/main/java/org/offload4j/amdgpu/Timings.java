@@ -8,17 +8,16 @@ import org.offload4j.OffloadException;
 
 /** When a timed queue's recent operations started and ended. A signal holds its times only until it is used again. */
 final class Timings {
-    private static final long UNKNOWN = Long.MIN_VALUE;
+    /** What the runtime gives for work that it did not profile. */
+    private static final long UNKNOWN = 0;
 
     private final AmdgpuDevice device;
     private final long[] starts = new long[DeviceQueue.DEPTH];
     private final long[] ends = new long[DeviceQueue.DEPTH];
     private long started;
 
-    Timings(AmdgpuDevice device, HardwareQueue hardware) {
+    Timings(AmdgpuDevice device) {
         this.device = device;
-        device.hsa.call(HsaFunction.hsa_amd_profiling_set_profiler_enabled, hardware.handle, 1);
-        device.hsa.call(HsaFunction.hsa_amd_profiling_async_copy_enable, 1);
     }
 
     /** For each finished step of an operation, in order. */

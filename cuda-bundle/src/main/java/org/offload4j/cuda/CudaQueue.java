@@ -140,9 +140,12 @@ final class CudaQueue implements DriverQueue {
     @Override
     public void destroy() {
         Releases releases = new Releases();
-        progress.destroyEvents(releases);
-        releases.attempt(() -> context.release(CudaFunction.cuStreamDestroy_v2, stream));
-        Reference.reachabilityFence(memory);
+        try {
+            progress.destroyEvents(releases);
+            releases.attempt(() -> context.release(CudaFunction.cuStreamDestroy_v2, stream));
+        } finally {
+            Reference.reachabilityFence(memory);
+        }
         releases.throwIfAny();
     }
 }

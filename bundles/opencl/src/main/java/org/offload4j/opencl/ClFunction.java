@@ -34,6 +34,7 @@ enum ClFunction {
     clEnqueueBarrierWithWaitList("lill"),
     clGetEventInfo("lilll"),
     clGetEventProfilingInfo("lilll"),
+    clWaitForEvents("il"),
     clReleaseEvent("l");
 
     final String parameters;

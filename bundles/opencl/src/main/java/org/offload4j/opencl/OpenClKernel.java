@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceInfo;
@@ -54,13 +55,16 @@ final class OpenClKernel implements DriverKernel {
                 ? 0
                 : (processor.number(Cl.CL_DEVICE_LOCAL_MEM_SIZE) - number.applyAsLong(Cl.CL_KERNEL_LOCAL_MEM_SIZE))
                         & -128;
+        long[] required = cl.numbers(
+                ClFunction.clGetKernelWorkGroupInfo, handle, processor.handle(), Cl.CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
         limits = new LaunchLimits(
                 (int) block,
                 (int) sizes[2],
                 MOST_ITEMS,
                 MOST_ITEMS,
                 MOST_ITEMS,
-                Math.clamp(shared, 0, Integer.MAX_VALUE));
+                Math.clamp(shared, 0, Integer.MAX_VALUE),
+                required[0] == 0 ? Optional.empty() : Optional.of(Grid.of(required[0], required[1], required[2])));
         parts = signature.isLoop() && device.info().type() == DeviceInfo.Type.CPU
                 ? (long) device.info().computeUnits() * PARTS_PER_CORE
                 : 0;

@@ -119,6 +119,8 @@ final class OpenClQueue implements DriverQueue {
                 throw new DeviceLostException("a command failed with the OpenCL error " + state
                         + "; restarting the backend may recover the device");
             }
+            // Only a wait promises that the effects are visible. It returns at once.
+            cl.call(ClFunction.clWaitForEvents, 1, input(events[slot(finished + 1)]));
             finished++;
             if (!timed) {
                 forget(finished);

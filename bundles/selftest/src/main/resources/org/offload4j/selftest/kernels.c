@@ -92,6 +92,7 @@ PARTIAL_SUMS OFFLOAD_GRID_KERNEL(sum_in_grid, long n, __global const int *x, __g
                 if (seen == old) break;
             }
         }
+        offload_fence();
         offload_atomic_add(single, 1.0f);
         offload_atomic_add(twice, 0.5);
     }

@@ -8,7 +8,7 @@ import java.lang.invoke.VarHandle;
  * for a few instructions that cannot block.
  */
 public abstract class SpinLock extends Padded {
-    private static final VarHandle HELD = heldField();
+    private static final VarHandle HELD = Fields.find(MethodHandles.lookup(), "held", int.class);
 
     @SuppressWarnings("unused")
     private volatile int held;
@@ -27,13 +27,5 @@ public abstract class SpinLock extends Padded {
 
     public final void unlock() {
         HELD.setRelease(this, 0);
-    }
-
-    private static VarHandle heldField() {
-        try {
-            return MethodHandles.lookup().findVarHandle(SpinLock.class, "held", int.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.getMessage(), e);
-        }
     }
 }

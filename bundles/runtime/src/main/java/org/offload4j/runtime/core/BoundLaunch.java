@@ -1,5 +1,6 @@
 package org.offload4j.runtime.core;
 
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
@@ -69,17 +70,24 @@ final class BoundLaunch implements Launch {
                 return Timeline.Outcome.DONE;
             }
             queue.launch(function, grid, values);
-            return Timeline.Outcome.QUEUED;
+            return callerWaits ? Timeline.Outcome.AWAITED : Timeline.Outcome.QUEUED;
         });
     }
 
     private void useAll(Timeline timeline) {
-        if (!kernel.program.use(timeline)) {
+        kernel.program.note(timeline);
+        for (BufferHandle<?> buffer : buffers) {
+            if (buffer != null) {
+                buffer.note(timeline);
+            }
+        }
+        VarHandle.fullFence();
+        if (kernel.program.isClosed()) {
             throw kernel.program.closedException();
         }
         for (int i = 0; i < buffers.length; i++) {
             BufferHandle<?> buffer = buffers[i];
-            if (buffer != null && !buffer.tryUse(timeline)) {
+            if (buffer != null && !buffer.isOpen()) {
                 throw timeline.slot.closed(kernel.describe(i));
             }
         }

@@ -167,13 +167,13 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
         }
     }
 
-    /** Notes a use by the operation that is being submitted, and returns false if the buffer is closed. */
-    boolean tryUse(Timeline timeline) {
-        return resource.use(timeline) && isOpen();
+    /** See {@link Resource#note}. */
+    void note(Timeline timeline) {
+        resource.note(timeline);
     }
 
     void use(Timeline timeline) {
-        if (!tryUse(timeline)) {
+        if (!resource.use(timeline) || !isOpen()) {
             throw device.slot.closed("the buffer");
         }
     }

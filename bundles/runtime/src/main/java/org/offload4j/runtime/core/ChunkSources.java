@@ -92,9 +92,11 @@ final class ChunkSources {
         @Override
         public void free(Chunk chunk) {
             Pages freed = requireNonNull(pages.remove(chunk));
-            try (Arena _ = freed.arena()) {
-                slot.dispose(() -> slot.driver().unregister(freed.segment()));
-            }
+            // If the driver has not let go of the pages, a device may still write to them, so they are left.
+            slot.dispose(() -> {
+                slot.driver().unregister(freed.segment());
+                freed.arena().close();
+            });
         }
 
         private static long availableHostBytes() {

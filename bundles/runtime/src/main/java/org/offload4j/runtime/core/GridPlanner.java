@@ -22,7 +22,10 @@ final class GridPlanner {
         cpuCores = device.type() == DeviceInfo.Type.GPU ? 1 : Math.max(1, device.computeUnits());
     }
 
-    Grid plan(Grid grid) {
+    Grid plan(Grid asked) {
+        Grid grid = limits.onlyBlock().isEmpty()
+                ? asked
+                : withOnlyBlock(asked, limits.onlyBlock().get());
         boolean given = grid.blockX() != 0;
         if (given
                 && ((double) grid.blockX() * grid.blockY() * grid.blockZ() > limits.blockSize()
@@ -61,6 +64,14 @@ final class GridPlanner {
                             .formatted(limits.blocksX(), limits.blocksYZ(), limits.blocksYZ(), limits.items()));
         }
         return planned;
+    }
+
+    private Grid withOnlyBlock(Grid asked, Grid block) {
+        Grid only = asked.withBlock((int) block.x(), (int) block.y(), (int) block.z());
+        if (asked.blockX() != 0 && !asked.equals(only)) {
+            throw bad(asked, "it was compiled for blocks of %dx%dx%d".formatted(block.x(), block.y(), block.z()));
+        }
+        return only;
     }
 
     /** A block runs on one core of a CPU, so a small grid gets smaller blocks there. */

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.runtime.concurrent.Fields;
 
 /**
  * Something that queued work can use, and that must outlive that work: memory, a program, or a queue that another waits
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * so threads that share a kernel or an input write to no common word.
  */
 abstract class Resource {
-    private static final VarHandle CLOSED = field("closed", boolean.class);
-    private static final VarHandle USES = field("uses", Use[].class);
+    private static final VarHandle CLOSED = Fields.find(MethodHandles.lookup(), "closed", boolean.class);
+    private static final VarHandle USES = Fields.find(MethodHandles.lookup(), "uses", Use[].class);
     private static final Use[] UNUSED = {};
 
     private static final class Use {
@@ -36,7 +37,7 @@ abstract class Resource {
         }
 
         void setNumber(long number) {
-            cell.set(cell.length() >> 1, number);
+            cell.setRelease(cell.length() >> 1, number);
         }
     }
 
@@ -65,13 +66,19 @@ abstract class Resource {
 
     /** Notes a use by the operation that is being submitted, and returns false if it comes too late. */
     final boolean use(Timeline timeline) {
+        note(timeline);
+        VarHandle.fullFence();
+        return !closed;
+    }
+
+    /** The first half of {@link #use}, so that one fence can serve many. The caller then looks whether each is closed. */
+    final void note(Timeline timeline) {
         Use[] known = uses;
         Use found = null;
         for (int i = 0; known != null && i < known.length && found == null; i++) {
             found = known[i].timeline == timeline ? known[i] : null;
         }
         (found != null ? found : addUse(timeline)).setNumber(timeline.nextNumber());
-        return !closed;
     }
 
     /** Releases a closed resource as soon as every timeline is past it. Inside the gate. */
@@ -107,14 +114,6 @@ abstract class Resource {
             if (USES.compareAndSet(this, known, updated)) {
                 return added;
             }
-        }
-    }
-
-    private static VarHandle field(String name, Class<?> type) {
-        try {
-            return MethodHandles.lookup().findVarHandle(Resource.class, name, type);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.getMessage(), e);
         }
     }
 }

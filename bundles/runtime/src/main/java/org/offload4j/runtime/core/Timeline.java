@@ -2,6 +2,8 @@ package org.offload4j.runtime.core;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -13,6 +15,7 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.concurrent.Backoff;
+import org.offload4j.runtime.concurrent.Fields;
 import org.offload4j.spi.DriverQueue;
 
 /**
@@ -29,10 +32,16 @@ final class Timeline extends Resource {
     /** With a promise to be woken, a waiter still looks this often whether the device has gone. */
     private static final long WOKEN_NAP_NANOS = 100_000_000;
 
+    // Only the lock's holder writes these two, so their stores need no fence.
+    private static final VarHandle SUBMITTED = Fields.find(MethodHandles.lookup(), "submitted", long.class);
+    private static final VarHandle COMPLETED = Fields.find(MethodHandles.lookup(), "completed", long.class);
+
     private static final long LOCK_NANOS = 20_000_000;
 
     enum Outcome {
         QUEUED,
+        /** Queued for a caller that is about to wait, whose first poll is made while the lock is still held. */
+        AWAITED,
         /** Done on the calling thread, which needs {@link #isIdle}. */
         DONE,
         DECLINED,
@@ -142,10 +151,12 @@ final class Timeline extends Resource {
             return submitted;
         }
         long number = submitted + 1;
-        submitted = number;
+        SUBMITTED.setRelease(this, number);
         if (outcome == Outcome.DONE) {
             doneOnCallers++;
-            completed = number;
+            COMPLETED.setRelease(this, number);
+        } else if (outcome == Outcome.AWAITED) {
+            poll(number);
         }
         return number;
     }
@@ -296,7 +307,7 @@ final class Timeline extends Resource {
             try {
                 long reached = queue.poll(wanted - doneOnCallers) + doneOnCallers;
                 if (reached > completed) {
-                    completed = reached;
+                    COMPLETED.setRelease(this, reached);
                 }
             } catch (RuntimeException e) {
                 slot.markLost(e);

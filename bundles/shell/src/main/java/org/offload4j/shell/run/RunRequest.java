@@ -27,7 +27,7 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
 
     public static final String HELP = """
             FILE KERNEL [ARG...], with options anywhere
-                     FILE              C source (.c) or a built image
+                     FILE              source (.c, .cu or .cl) or a built image
                      ARG               a number; for a pointer 1,2,3 or [1 2 3] or zeros:N or FILE.npy
                      --device DEVICE   default: the first accelerator, or else the host
                      --grid N[xM[xK]]  default: the length of the longest buffer

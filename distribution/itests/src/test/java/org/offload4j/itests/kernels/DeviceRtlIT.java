@@ -58,7 +58,7 @@ class DeviceRtlIT {
         if (!text.contains("malloc") && !text.contains("OFFLOAD_GLOBAL")) {
             Command.succeed(
                     folder,
-                    "clang-22 -x cl -cl-std=CL1.2 --target=spir64 -emit-llvm -c -o cl.bc" + STRICT,
+                    "clang-22 -x cl -cl-std=CL1.2 --target=x86_64-linux-gnu -emit-llvm -c -o cl.bc" + STRICT,
                     INCLUDE,
                     source);
         }

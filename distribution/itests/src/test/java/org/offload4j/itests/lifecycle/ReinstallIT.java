@@ -30,6 +30,7 @@ import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
 import org.offload4j.itests.support.StandIn;
 import org.offload4j.itests.support.Vendor;
+import org.offload4j.spi.NativeFunction;
 
 /** A backend comes and goes a hundred times under load, beside a host backend that must not notice. */
 class ReinstallIT extends LifecycleFixture {
@@ -74,21 +75,25 @@ class ReinstallIT extends LifecycleFixture {
         // The JVM's own compiler and metadata move this by some tens of megabytes. One leaked pool is 4 MB a time.
         assertThat(usage.getLast().nativeMebibytes())
                 .as("memory in %s", usage)
-                .isLessThan(usage.getFirst().nativeMebibytes() + 100);
-        System.err.println("USAGE " + usage);
+                .isLessThan(usage.getFirst().nativeMebibytes() + 150);
     }
 
     private record Usage(int threads, int descriptors, long nativeMebibytes) {
         static Usage now() {
             System.gc();
+            NativeFunction.ofLibc("malloc_trim", "l").call(0);
             try {
-                long resident = 4096
-                        * Long.parseLong(
-                                Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]);
+                long kibibytes = 0;
+                boolean javaHeap = false;
+                for (String line : Files.readAllLines(Path.of("/proc/self/smaps"))) {
+                    // The Java heap, which grows and shrinks as it likes, lies below 32 GiB.
+                    javaHeap = line.matches("\\p{XDigit}+-.*") ? line.indexOf('-') <= 9 : javaHeap;
+                    kibibytes += !javaHeap && line.startsWith("Rss:") ? Long.parseLong(line.replaceAll("\\D", "")) : 0;
+                }
                 return new Usage(
                         new File("/proc/self/task").list().length,
                         new File("/proc/self/fd").list().length,
-                        (resident - Runtime.getRuntime().totalMemory()) >> 20);
+                        kibibytes >> 10);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -239,6 +239,21 @@ class AmdgpuIT extends OverStandIn {
     }
 
     @Test
+    void aQueueErrorReachesAWaiterWhoseCopyIsStuckBehindAnothers() {
+        DeviceQueue dying = device(0).newQueue();
+        DeviceQueue other = device(0).newQueue();
+        var y = device(0).allocate(float[].class, 1);
+        Kernel saxpy = saxpy(device(0));
+        driver.set("paused", 1);
+        driver.set("next_kernel", QUEUE_ERROR);
+        dying.launch(saxpy, ONE, 1, 1f, y, y);
+        dying.fill(y, 1);
+        Event stuck = other.fill(device(0).allocate(1), 1);
+        driver.set("paused", 0);
+        assertThatThrownBy(stuck::await).isInstanceOf(DeviceLostException.class);
+    }
+
+    @Test
     void aFailedCopyIsNeverAHang() {
         assertLost(waitersBehind("next_copy", 1).getFirst(), "a copy failed");
         restart();
