@@ -6,6 +6,7 @@ import static org.offload4j.ErrorCode.INVALID_ARGUMENT;
 import static org.offload4j.ErrorCode.INVALID_IMAGE;
 import static org.offload4j.ErrorCode.NOT_FOUND;
 import static org.offload4j.ErrorCode.UNSUPPORTED;
+import static org.offload4j.itests.api.WithTestBackend.assertFails;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -183,7 +184,7 @@ class BadInputIT extends WithTestBackend {
         refused(() -> program.global("count", int[].class), NOT_FOUND, "constant, counter");
         refused(() -> offload.device("cuda"), NOT_FOUND, "host:0, test:0, test:1");
         refused(() -> offload.device("test:2"), NOT_FOUND, "test:2");
-        refused(() -> offload.backends().stop("cuda"), NOT_FOUND, "host, test");
+        refused(() -> offload.backends().stop("z80"), NOT_FOUND, "host, opencl, test");
     }
 
     @Test
@@ -232,7 +233,8 @@ class BadInputIT extends WithTestBackend {
         refused(() -> backends.install("nosuch"), NOT_FOUND, "shipped: host");
         refused(() -> backends.install("host"), INVALID_ARGUMENT, "already installed");
         assertThat(backends.list())
-                .extracting(BackendInfo::state)
-                .containsExactly(BackendInfo.State.ACTIVE, BackendInfo.State.ACTIVE);
+                .filteredOn(backend -> backend.state() != BackendInfo.State.UNAVAILABLE)
+                .extracting(backend -> backend.name() + " " + backend.state())
+                .containsExactly("host ACTIVE", "test ACTIVE");
     }
 }

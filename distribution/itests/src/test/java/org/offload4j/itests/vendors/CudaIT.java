@@ -90,7 +90,7 @@ class CudaIT extends OverStandIn {
     /** The real libraries get as far as cuInit only if they have every function. */
     @Test
     void eachKindOfAbsenceHasItsOwnReason() {
-        assumeTrue(!Files.exists(Path.of("/dev/nvidiactl")));
+        assumeTrue(!Files.exists(Path.of("/proc/driver/nvidia")));
         assertThat(reasonWith(nvidia("cuda-13/cuda-compat/libcuda.so.1"))).endsWith("the driver finds no CUDA device");
         assertThat(reasonWith(nvidia("cuda-12/cuda-compat/libcuda.so.1"))).endsWith("the driver finds no CUDA device");
         assertThat(reasonWith(nvidia("cuda-13/targets/x86_64-linux/lib/stubs/libcuda.so")))
