@@ -81,6 +81,9 @@ final class Allocation extends Resource {
         if (page != null) {
             page.remove(this);
         }
+        if (block != null && isUnused() && memory.pool(kind).giveCached(block)) {
+            return;
+        }
         // Behind a closed gate the teardown frees whole chunks, so this free goes no further.
         if (memory.slot.tryEnter()) {
             try {

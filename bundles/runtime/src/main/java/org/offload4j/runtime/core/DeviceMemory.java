@@ -54,7 +54,11 @@ final class DeviceMemory {
         if (bytes > IMPOSSIBLE_SIZE) {
             throw outOfMemory(kind, bytes);
         }
-        Block block = tryTake(pool(kind), bytes);
+        // A cached block involves no driver, so it needs no gate. If the device goes meanwhile, the buffer is born
+        // revoked.
+        slot.checkUsable();
+        Block cached = pool(kind).takeCached(bytes);
+        Block block = cached != null ? cached : tryTake(pool(kind), bytes);
         return block != null ? block : takeWhenShort(kind, bytes);
     }
 

@@ -81,6 +81,17 @@ abstract class Resource {
         (found != null ? found : addUse(timeline)).setNumber(timeline.nextNumber());
     }
 
+    /** For a closed resource: whether every timeline is known to be past it. */
+    final boolean isUnused() {
+        Use[] known = uses;
+        for (int i = 0; known != null && i < known.length; i++) {
+            if (!known[i].timeline.hasPassed(known[i].number())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Releases a closed resource as soon as every timeline is past it. Inside the gate. */
     final void retire() {
         Use[] known = uses;

@@ -43,6 +43,16 @@ public final class MemoryPool {
         heapLimit = idleLimit - stripeLimit * Stripes.COUNT;
     }
 
+    /** Takes a block from this thread's cache, if it has one. This never calls the driver, and may race with {@link #destroy}. */
+    public @Nullable Block takeCached(long bytes) {
+        return bytes > SizeClasses.LARGEST ? null : cache().poll(SizeClasses.indexOf(bytes));
+    }
+
+    /** Puts a block in this thread's cache, if there is room, on the same terms. */
+    public boolean giveCached(Block block) {
+        return !overLimit && SizeClasses.isClass(block.size) && block.inSmallChunk && cache().offer(block);
+    }
+
     /** Takes a block of at least a positive size from idle memory, if there is one. */
     public @Nullable Block reuse(long bytes) {
         if (bytes > SizeClasses.LARGEST) {
@@ -72,7 +82,7 @@ public final class MemoryPool {
 
     /** Takes back a block that nothing uses any more. */
     public void give(Block block) {
-        if (!overLimit && SizeClasses.isClass(block.size) && block.inSmallChunk && cache().offer(block)) {
+        if (giveCached(block)) {
             return;
         }
         if (heap.give(block) > heapLimit) {
@@ -94,7 +104,7 @@ public final class MemoryPool {
         }
     }
 
-    /** Gives every chunk back, in use or not. No other call may be in progress or follow. */
+    /** Gives every chunk back, in use or not. No call that can reach the driver may be in progress or follow. */
     public void destroy(Failures failures) {
         emptyCaches();
         free(heap.evictAll(), failures);
