@@ -30,6 +30,7 @@
     <module>distribution/examples</module>
     <module>distribution/launcher</module>
     <module>distribution/test-backend</module>
+    <module>distribution/races</module>
     <module>distribution/itests</module>
     <module>distribution/benchmarks</module>
   </modules>
@@ -231,6 +232,11 @@
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>
         <version>1.9.3</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jetbrains.lincheck</groupId>
+        <artifactId>lincheck</artifactId>
+        <version>3.7</version>
       </dependency>
       <dependency>
         <groupId>org.ops4j.pax.exam</groupId>

@@ -2,11 +2,12 @@
 # Builds the stand-in drivers into target/, unless they are up to date:
 #   lib/      the strict drivers
 #   instant/  the same with launches that return at once, for benchmarks
-#   twins/    host builds of the kernels that ship prebuilt for GPUs, named by the hash of their source
+#   twins/    host builds of the kernels that ship prebuilt for GPUs or that tests compile, named by the hash of their source
 set -euo pipefail
 cd "$(dirname "$0")"
 root=$(cd ../.. && pwd)
-kernels=("$root"/bundles/selftest/src/main/resources/org/offload4j/selftest/*.c "$root"/distribution/examples/kernels/*.c)
+kernels=("$root"/bundles/selftest/src/main/resources/org/offload4j/selftest/*.c "$root"/distribution/examples/kernels/*.c
+    "$root"/distribution/itests/src/test/kernels/moving.c)
 
 mkdir -p target
 exec 9>target/lock

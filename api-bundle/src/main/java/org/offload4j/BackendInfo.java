@@ -21,6 +21,8 @@ public record BackendInfo(String name, String version, State state, List<String>
     public enum State {
         /** It offers its devices. */
         ACTIVE,
+        /** Its code is being replaced. Its devices stay, and calls on them may wait. */
+        RELOADING,
         /** It is running, but found no driver or no device. */
         UNAVAILABLE,
         /** Its bundle is running but its memory manager is not, so it offers nothing. Starting it tries again. */

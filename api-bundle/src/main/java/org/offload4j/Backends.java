@@ -41,4 +41,26 @@ public interface Backends {
      *     stopped all the same
      */
     void stop(String name);
+
+    /** Reloads a backend from where its code last came, as {@link #reload(String, ReloadOptions)} does. */
+    default ReloadReport reload(String name) {
+        return reload(name, ReloadOptions.DEFAULT);
+    }
+
+    /** Reloads a backend from a jar, as {@link #reload(String, ReloadOptions)} does. */
+    default ReloadReport reload(String name, Path jar) {
+        return reload(name, ReloadOptions.DEFAULT.withJar(jar));
+    }
+
+    /**
+     * Replaces a backend's code while its users keep their handles and see only a pause. Buffers and exported variables keep
+     * their content and get new addresses, so a pointer that is stored in one does not survive. Nor does a static variable
+     * that a program does not export. Meanwhile {@link #list} shows the progress.
+     *
+     * @throws OffloadException with {@link ErrorCode#BUSY} if the work does not end in time, or something {@linkplain
+     *     DeviceBuffer#keepInPlace cannot move}; with {@link ErrorCode#OUT_OF_MEMORY} if the host has no room for the data;
+     *     with {@link ErrorCode#BACKEND_FAILURE} if the new code cannot take over. The old code then carries on, unless the
+     *     message says that it could not.
+     */
+    ReloadReport reload(String name, ReloadOptions options);
 }

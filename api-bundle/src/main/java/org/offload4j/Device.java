@@ -46,7 +46,7 @@ public interface Device {
      *
      * @param arrayType an array of a primitive type, such as {@code float[].class}
      * @param length the number of elements, which may be zero
-     * @throws OutOfDeviceMemoryException if there is no room, even with the cache released
+     * @throws OutOfDeviceMemoryException if there is no room, even with the cache released, or the owner's quota is used up
      */
     <A> DeviceBuffer<A> allocate(Class<A> arrayType, long length, MemoryKind kind);
 

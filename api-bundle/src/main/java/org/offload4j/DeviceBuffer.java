@@ -45,9 +45,15 @@ public interface DeviceBuffer<A> extends AutoCloseable {
 
     /**
      * The address on the device, for a native library. The runtime does not know what that library does with it, so keep
-     * the buffer open until its work has ended.
+     * the buffer open until its work has ended. This also does {@link #keepInPlace}.
      */
     long address();
+
+    /**
+     * Marks the whole buffer as unable to move, as it must be if a kernel stores a pointer to it. Until it is closed, a
+     * {@linkplain Backends#reload(String, ReloadOptions) reload} of its backend is refused, or if forced, revokes it.
+     */
+    void keepInPlace();
 
     /**
      * Gives the memory back without blocking; it is reused only after the queued work that uses it. Closing a view

@@ -91,6 +91,7 @@ public interface DeviceQueue extends AutoCloseable {
      * The driver's own queue, such as a {@code CUstream}, for a native library to put work on. That work is ordered with
      * this queue's, and from now on {@link #mark}, {@link #finish}, downloads and {@link #close} cover it. The handle must not
      * be destroyed, used while another thread uses this queue, or used once the queue is closed or its device withdrawn.
+     * A reload treats the queue as it does a buffer that {@linkplain DeviceBuffer#keepInPlace cannot move}.
      *
      * @throws OffloadException with {@link ErrorCode#UNSUPPORTED} if the backend has no such handle
      */

@@ -1,6 +1,6 @@
 package org.offload4j;
 
-/** The handle's backend has gone. The handle never works again, but a new one for the same device may. */
+/** The handle's backend has gone, or a forced reload has revoked it. The handle never works again, but a new one for the same device may. */
 public final class DeviceRemovedException extends OffloadException {
     private static final long serialVersionUID = 1;
 

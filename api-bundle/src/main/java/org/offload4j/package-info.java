@@ -5,7 +5,8 @@
  * <p>These rules hold for every type here:
  *
  * <ul>
- *   <li>Any method may be called from any thread, virtual ones included. It blocks only if it says so.
+ *   <li>Any method may be called from any thread, virtual ones included. It blocks only if it says so, or
+ *       while its backend is being reloaded.
  *   <li>Bad input throws {@link org.offload4j.OffloadException} before a driver is called, and changes nothing.
  *   <li>A closed handle throws with {@link org.offload4j.ErrorCode#CLOSED}, and one whose backend has gone throws
  *       {@link org.offload4j.DeviceRemovedException}. Plain descriptions, such as a name or a length, stay readable.

@@ -1,4 +1,4 @@
-/* Plain C with OpenMP. Usage: loops saxpy|compute|memcpy FLOATS */
+/* Plain C with OpenMP. Usage: loops saxpy|compute|memcpy|round-trip FLOATS */
 #include "../work.h"
 #include "measure.h"
 #include <string.h>
@@ -8,10 +8,15 @@ static long n;
 static float *x, *y;
 
 /* With huge pages, as the host backend's memory has. */
-static float *filled(float value) {
+static float *reserved(void) {
     float *floats = aligned_alloc(2 << 20, n * sizeof(float));
     require(floats != NULL, "out of memory");
     madvise(floats, n * sizeof(float), MADV_HUGEPAGE);
+    return floats;
+}
+
+static float *filled(float value) {
+    float *floats = reserved();
     for (long i = 0; i < n; i++) floats[i] = value;
     return floats;
 }
@@ -31,11 +36,22 @@ static void copy(void) {
     __asm__ volatile("" ::: "memory");
 }
 
+/* What a reload cannot avoid: out to memory that is ready, and back to memory that is new. */
+static void round_trip(void) {
+    copy();
+    free(x);
+    x = reserved();
+    memcpy(x, y, n * sizeof(float));
+}
+
 int main(int argc, char **argv) {
-    require(argc == 3, "usage: loops saxpy|compute|memcpy FLOATS");
+    require(argc == 3, "usage: loops saxpy|compute|memcpy|round-trip FLOATS");
     n = atol(argv[2]);
     x = filled(0.25f);
     y = filled(1);
-    measure(!strcmp(argv[1], "saxpy") ? saxpy : !strcmp(argv[1], "compute") ? compute : copy);
+    measure(!strcmp(argv[1], "saxpy")     ? saxpy
+            : !strcmp(argv[1], "compute") ? compute
+            : !strcmp(argv[1], "memcpy")  ? copy
+                                          : round_trip);
     require(y[n - 1] != 1, "the loop did nothing");
 }

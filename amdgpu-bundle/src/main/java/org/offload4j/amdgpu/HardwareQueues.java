@@ -91,6 +91,7 @@ final class HardwareQueues {
 
     synchronized void destroy(Releases releases) {
         users.keySet().forEach(queue -> releases.attempt(queue::destroy));
+        users.clear();
         if (stubs != null && !hsa.hasFault()) {
             stubs.close();
             stubs = null;

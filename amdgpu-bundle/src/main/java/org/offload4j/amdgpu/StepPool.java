@@ -30,7 +30,8 @@ final class StepPool {
         if (all.size() == allocations.size() * BLOCKS_AT_ONCE) {
             allocations.add(memory.allocateForArguments((long) BLOCKS_AT_ONCE * ArgumentLayout.LARGEST));
         }
-        long block = allocations.getLast() + (long) (all.size() % BLOCKS_AT_ONCE) * ArgumentLayout.LARGEST;
+        long block = allocations.get(all.size() / BLOCKS_AT_ONCE)
+                + (long) (all.size() % BLOCKS_AT_ONCE) * ArgumentLayout.LARGEST;
         all.add(new Step(hsa.get(HsaFunction.hsa_signal_create, 0, 0, 0), block));
         return all.getLast();
     }
@@ -53,6 +54,8 @@ final class StepPool {
 
     synchronized void destroySignals(Releases releases) {
         all.forEach(step -> releases.attempt(() -> hsa.call(HsaFunction.hsa_signal_destroy, step.signal)));
+        all.clear();
+        idle.clear();
     }
 
     synchronized void freeBlocks(Releases releases) {

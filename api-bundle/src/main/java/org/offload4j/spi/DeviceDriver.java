@@ -20,7 +20,10 @@ public interface DeviceDriver {
     /** Prepares the device, just before its first use. If this throws it is called again at the next use. */
     default void init() {}
 
-    /** Destroys what the device's queues shared. They have all gone for good, and programs and memory are next. */
+    /**
+     * Destroys what the device's queues shared. They have all gone, and programs and memory are next. If it is the runtime
+     * that stops and the plugin stays, new queues may follow, and this again.
+     */
     default void afterQueues() {}
 
     /** Undoes {@link #init}. Every queue, program and block of memory has been given back. */

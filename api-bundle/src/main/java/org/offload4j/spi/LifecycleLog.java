@@ -24,6 +24,8 @@ public final class LifecycleLog {
         DEVICES_PUBLISHED,
         DEVICE_INITIALISED,
         START_FAILED,
+        CALLS_PAUSED,
+        DATA_SAVED,
 
         MEMORY_MANAGER_DEACTIVATING,
         DEVICES_WITHDRAWN,
@@ -36,7 +38,9 @@ public final class LifecycleLog {
         PLUGIN_UNREGISTERED,
         DEVICE_DEINITIALISED,
         PLUGIN_DEINITIALISED,
-        TEARDOWN_FAILED
+        TEARDOWN_FAILED,
+        DATA_RESTORED,
+        CALLS_RESUMED
     }
 
     /**

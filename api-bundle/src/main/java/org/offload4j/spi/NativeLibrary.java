@@ -72,10 +72,7 @@ public final class NativeLibrary {
 
     /** The system property {@code offload4j.BACKEND.NAME}, or else the variable {@code OFFLOAD_BACKEND_NAME}. */
     public static Optional<String> setting(String backend, String name) {
-        return Optional.ofNullable(
-                        System.getProperty("offload4j." + backend + "." + name, System.getenv(variable(backend, name))))
-                .map(String::strip)
-                .filter(value -> !value.isEmpty());
+        return Setting.ofBackend(backend, name).map(Setting::text);
     }
 
     private static String variable(String backend, String name) {

@@ -54,6 +54,10 @@ final class PluginLife {
         if (stopping || leases == 0) {
             throw new IllegalStateException("backend " + name + " is not running");
         }
+        // The earlier one's teardown would destroy what the device's queues share.
+        if (leases > 1) {
+            throw new IllegalStateException("work from before the runtime's restart has not ended");
+        }
         managers.add(manager);
         return newLease();
     }

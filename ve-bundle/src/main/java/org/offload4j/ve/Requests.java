@@ -138,5 +138,6 @@ final class Requests {
             }
         }
         idleArguments.forEach(arguments -> veo.call(VeoFunction.veo_args_free, arguments));
+        idleArguments.clear();
     }
 }

@@ -1,15 +1,19 @@
 package org.offload4j.shell;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.spi.ToolProvider;
-import org.apache.felix.fileinstall.ArtifactUrlTransformer;
 import org.apache.felix.service.command.CommandProcessor;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.shell.attach.AttachServer;
 import org.offload4j.shell.commands.OffloadCommands;
 import org.offload4j.shell.commands.RuntimeAccess;
 import org.offload4j.shell.console.ShellTool;
 import org.offload4j.shell.deploy.BundleCheck;
 import org.offload4j.shell.deploy.DeployLog;
+import org.offload4j.spi.Setting;
 import org.osgi.annotation.bundle.Header;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
@@ -21,6 +25,7 @@ import org.osgi.framework.FrameworkUtil;
 public final class ShellActivator implements BundleActivator {
     private final DeployLog deployLog = new DeployLog();
     private @Nullable ShellTool tool;
+    private @Nullable AttachServer server;
 
     @Override
     public void start(BundleContext context) {
@@ -35,15 +40,34 @@ public final class ShellActivator implements BundleActivator {
                         OffloadCommands.NAMES.toArray(String[]::new))));
         tool = new ShellTool(context, runtime);
         context.registerService(ToolProvider.class, tool, null);
-        deployLog.attach();
-        context.registerService(ArtifactUrlTransformer.class, new BundleCheck(context, deployLog), null);
+        Optional<Setting> socket = Setting.of("offload4j.socket", context.getProperty("offload4j.socket"))
+                .or(() -> Setting.find("socket", "OFFLOAD_SOCKET"));
+        if (socket.isPresent()) {
+            server = AttachServer.start(Path.of(socket.get().text()), tool);
+        }
+        if (canSee(context, "org.apache.felix.fileinstall.ArtifactUrlTransformer")) {
+            deployLog.attach();
+            BundleCheck.register(context, deployLog);
+        }
+    }
+
+    private static boolean canSee(BundleContext context, String type) {
+        try {
+            context.getBundle().loadClass(type);
+            return true;
+        } catch (ClassNotFoundException e) {
+            return false;
+        }
     }
 
     @Override
-    public void stop(BundleContext context) {
+    public void stop(BundleContext context) throws IOException {
         deployLog.detach();
         if (tool != null) {
             tool.stop();
+        }
+        if (server != null) {
+            server.stop();
         }
     }
 }

@@ -1,6 +1,7 @@
 package org.offload4j.benchmarks;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One row of the report.
@@ -21,7 +22,7 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
         Ours run = new Ours(Launches.class, "run");
         Ours launch = new Ours(Launches.class, "launchAndFinish");
         Peer memcpy = Peer.loop("memcpy", Throughput.FLOATS);
-        return List.of(
+        List<Comparison> rows = List.of(
                 allocation("4 KiB", allocate, 4 << 10, 0.33),
                 allocation("1 MiB", allocate, 1 << 20, 0.33),
                 allocation("64 MiB", allocate, 64 << 20, 0.02),
@@ -62,6 +63,7 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
                         "PoCL",
                         Peer.pocl("matmul", Host.checkout().toString(), Integer.toString(Matrices.SIZE)),
                         3));
+        return Stream.concat(rows.stream(), Reloads.comparisons().stream()).toList();
     }
 
     private static Comparison allocation(String size, Ours ours, long bytes, double target) {

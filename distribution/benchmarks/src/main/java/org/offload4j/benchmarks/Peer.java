@@ -1,7 +1,5 @@
 package org.offload4j.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -88,19 +86,13 @@ record Peer(
             run(List.of(compiler, List.of("-Wall", "-Wextra", "-Werror", source, "-o", executable), libraries));
             built.add(program);
         }
-        return Double.parseDouble(
-                run(List.of(List.of(executable), arguments)).lines().toList().getLast());
+        return Contender.lastNumber(run(List.of(List.of(executable), arguments)));
     }
 
     private String run(List<List<String>> command) throws IOException {
         ProcessBuilder builder =
-                new ProcessBuilder(command.stream().flatMap(List::stream).toList()).redirectErrorStream(true);
+                new ProcessBuilder(command.stream().flatMap(List::stream).toList());
         builder.environment().putAll(environment);
-        Process process = builder.start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.onExit().join().exitValue() != 0) {
-            throw new IOException(program + ": " + output.lines().findFirst().orElse("it failed"));
-        }
-        return output;
+        return Contender.run(builder);
     }
 }

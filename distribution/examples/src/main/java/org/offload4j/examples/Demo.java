@@ -14,6 +14,7 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
+import org.offload4j.ReloadReport;
 import org.offload4j.spi.Failures;
 import org.offload4j.spi.LifecycleLog;
 import org.osgi.framework.BundleContext;
@@ -75,6 +76,7 @@ public final class Demo implements ToolProvider {
         ServiceRegistration<FilterJob> registration = context.registerService(FilterJob.class, job, null);
         try {
             job.awaitMore(FRAMES_BETWEEN_SWAPS, TIME_BETWEEN_SWAPS);
+            reload(job);
             for (int swap = 1; swap <= SWAPS; swap++) {
                 swap(swap, job.backend(), job);
             }
@@ -89,10 +91,27 @@ public final class Demo implements ToolProvider {
         out.printf(Locale.ROOT, "%n%d frames, each identical to plain Java; nothing leaked%n", job.frames());
         out.printf(
                 Locale.ROOT,
-                "%.1f frames/s, %.1f megapixels/s, with the copies in and out%n",
+                "%.1f frames/s, %.1f megapixels/s, with the copy back to Java%n",
                 rate,
                 rate * picture.pixels().length / 1e6);
         out.println("Wrote " + OUTPUT);
+    }
+
+    private void reload(FilterJob job) throws InterruptedException {
+        String backend = job.backend();
+        job.journal.heading(
+                "Reloading " + backend + " in mid-run: the client keeps its buffers, and sees only a pause");
+        long before = job.frames();
+        int activations = job.activations();
+        ReloadReport report = offload.backends().reload(backend);
+        job.awaitMore(FRAMES_BETWEEN_SWAPS, TIME_BETWEEN_SWAPS);
+        if (job.activations() != activations) {
+            throw new DemoFailure("the reload has restarted the client");
+        }
+        job.journal.note(
+                "demo",
+                "paused for %d ms and moved %d bytes; %d frames before the reload, %d after it"
+                        .formatted(report.pause().toMillis(), report.bytesMoved(), before, job.frames() - before));
     }
 
     private void swap(int number, String backend, FilterJob job) throws IOException, InterruptedException {
@@ -126,7 +145,13 @@ public final class Demo implements ToolProvider {
             Device device = scope.defaultDevice();
             DeviceQueue queue = device.newQueue();
             DeviceBuffer<int[]> pixels = device.allocate(int[].class, (long) width * height);
-            queue.launch(Kernels.load(device, "mandelbrot"), Grid.of(width, height), -0.7f, 0f, 4.2f, pixels);
+            queue.launch(
+                    Kernels.load(device, "mandelbrot").kernel("mandelbrot"),
+                    Grid.of(width, height),
+                    -0.7f,
+                    0f,
+                    4.2f,
+                    pixels);
             return new Picture(width, height, queue.download(pixels));
         }
     }

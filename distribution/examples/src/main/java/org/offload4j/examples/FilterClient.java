@@ -46,12 +46,13 @@ public final class FilterClient {
         int[] frame = new int[picture.pixels().length];
         try (var queue = device.newQueue();
                 var in = device.allocate(int[].class, frame.length);
-                var out = device.allocate(int[].class, frame.length)) {
-            // Its program is left open: whatever a bundle made is closed when it lets go of the device.
-            Kernel outline = Kernels.load(device, "outline");
+                var out = device.allocate(int[].class, frame.length);
+                var program = Kernels.load(device, "outline")) {
+            Kernel outline = program.kernel("outline");
+            // Only once, so that every frame after a reload shows that the picture has come through it.
+            queue.upload(picture.pixels(), in);
             while (!stopping) {
                 long start = System.nanoTime();
-                queue.upload(picture.pixels(), in);
                 queue.launch(
                         outline,
                         Grid.of(picture.height()),

@@ -18,6 +18,7 @@ public final class FilterJob {
     private final List<int[]> expected;
     private int[] lastFrame = new int[0];
     private String device = "";
+    private int activations;
     private long frames;
     private long busyNanos;
     private @Nullable String failure;
@@ -32,6 +33,11 @@ public final class FilterJob {
 
     synchronized void runsOn(String id) {
         device = id;
+        activations++;
+    }
+
+    synchronized int activations() {
+        return activations;
     }
 
     /** The backend of the client that was activated last. */

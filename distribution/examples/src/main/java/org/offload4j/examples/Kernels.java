@@ -9,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.util.Optional;
 import org.offload4j.Device;
 import org.offload4j.ErrorCode;
-import org.offload4j.Kernel;
 import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
@@ -18,14 +17,14 @@ import org.offload4j.Program;
 final class Kernels {
     private Kernels() {}
 
-    /** Returns the kernel {@code NAME} of {@code NAME.c}. */
-    static Kernel load(Device device, String name) {
+    /** Loads {@code NAME.c}. */
+    static Program load(Device device, String name) {
         try (InputStream prebuilt = Kernels.class.getResourceAsStream("/kernels/" + name + ".bin");
                 InputStream source = requireNonNull(Kernels.class.getResourceAsStream("/kernels/" + name + ".c"))) {
             Optional<Program> program =
                     prebuilt == null ? Optional.empty() : ifSuitable(device, name, prebuilt.readAllBytes());
             KernelSource text = KernelSource.text(name + ".c", new String(source.readAllBytes(), UTF_8));
-            return program.orElseGet(() -> device.compile(text)).kernel(name);
+            return program.orElseGet(() -> device.compile(text));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,4 +1,4 @@
-/** {@code offload demo}: an image filter that carries on while its backend is uninstalled and installed again. */
+/** {@code offload demo}: an image filter that carries on while its backend is reloaded, uninstalled and installed again. */
 @NullMarked
 package org.offload4j.examples;
 

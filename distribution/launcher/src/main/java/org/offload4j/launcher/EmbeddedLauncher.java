@@ -1,10 +1,5 @@
 package org.offload4j.launcher;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
@@ -12,24 +7,19 @@ import org.offload4j.spi.Launcher;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 
-/** Counts the opens of one shared container. The lock is held while it starts and stops, so none sees it half built. */
+/** Opens scopes on one shared container. */
 public final class EmbeddedLauncher implements Launcher {
-    private static @Nullable Container container;
-    private static int opens;
+    private static final OpenCount<Container> OPENS =
+            new OpenCount<>(() -> Tool.application().startContainer(), Container::close);
 
     @Override
     public Offload open() {
-        synchronized (EmbeddedLauncher.class) {
-            if (container == null) {
-                container = Container.start(List.of(), Map.of());
-            }
-            opens++;
-            try {
-                return new CountedOffload(newScope(container.context()), EmbeddedLauncher::release);
-            } catch (RuntimeException e) {
-                release();
-                throw e;
-            }
+        Container container = OPENS.open();
+        try {
+            return new CountedOffload(newScope(container.context()), OPENS::close);
+        } catch (RuntimeException e) {
+            OPENS.close();
+            throw e;
         }
     }
 
@@ -44,13 +34,5 @@ public final class EmbeddedLauncher implements Launcher {
             // The JVM is exiting, and has stopped the container.
         }
         throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime is uninitialised: it has been shut down");
-    }
-
-    private static synchronized void release() {
-        if (--opens == 0) {
-            Container last = requireNonNull(container);
-            container = null;
-            last.close();
-        }
     }
 }

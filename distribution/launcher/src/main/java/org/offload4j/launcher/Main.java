@@ -30,6 +30,9 @@ public final class Main {
             printUsage();
             return 0;
         }
+        if (arguments.getFirst().equals("--attach")) {
+            return AttachClient.run(arguments.subList(1, arguments.size()));
+        }
         return arguments.getFirst().equals("demo")
                 ? run(Tool.demo(), arguments.subList(1, arguments.size()))
                 : run(Tool.shell(), arguments);
@@ -39,8 +42,7 @@ public final class Main {
         // Gogo replaces these with streams that lead to whichever command is running.
         PrintStream out = System.out;
         PrintStream err = System.err;
-        try (Container container =
-                Container.start(tool.bundles().stream().map(ShippedBundles::url).toList(), tool.settings())) {
+        try (Container container = tool.startContainer()) {
             return find(tool.name(), container.context()).run(out, err, arguments.toArray(String[]::new));
         } catch (OffloadException e) {
             err.println("offload: " + e.getMessage());

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.offload4j.spi.Setting;
 import org.osgi.framework.Constants;
 
 /**
@@ -27,22 +28,35 @@ record Tool(String name, List<String> bundles, Map<String, String> settings) {
             .map(name -> "org.jline." + name + ";version=3.30.6")
             .collect(Collectors.joining(","));
 
+    private static final List<String> SHELL = List.of(
+            "org.apache.felix.gogo.runtime", "org.apache.felix.gogo.command", "offload4j-shell", "offload4j-selftest");
+
+    /** An application's container, which has a shell only if an operator is to reach it. */
+    static Tool application() {
+        return Setting.find("socket", "OFFLOAD_SOCKET").isPresent()
+                ? new Tool("", SHELL, Map.of(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, JLINE_PACKAGES))
+                : new Tool("", List.of(), Map.of());
+    }
+
     static Tool demo() {
-        return new Tool("demo", List.of("offload4j-examples"), Map.of());
+        Tool base = application();
+        return new Tool("demo", with(base.bundles(), "offload4j-examples"), base.settings());
     }
 
     static Tool shell() {
-        List<String> bundles = List.of(
-                "org.apache.felix.gogo.runtime",
-                "org.apache.felix.gogo.command",
-                "offload4j-shell",
-                "offload4j-selftest",
-                "org.apache.felix.fileinstall");
         Map<String, String> settings = new HashMap<>(deploySettings());
         settings.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, JLINE_PACKAGES);
-        settings.put(
-                "ds.log.enabled", "false"); // SCR would print stack traces; backends and scr:info give the reasons.
-        return new Tool("shell", bundles, settings);
+        // SCR would print stack traces; backends and scr:info give the reasons.
+        settings.put("ds.log.enabled", "false");
+        return new Tool("shell", with(SHELL, "org.apache.felix.fileinstall"), settings);
+    }
+
+    Container startContainer() {
+        return Container.start(bundles.stream().map(ShippedBundles::url).toList(), settings);
+    }
+
+    private static List<String> with(List<String> bundles, String last) {
+        return Stream.concat(bundles.stream(), Stream.of(last)).toList();
     }
 
     private static Map<String, String> deploySettings() {

@@ -1,27 +1,40 @@
 package org.offload4j.runtime.concurrent;
 
+import static org.offload4j.ErrorCode.CLOSED;
+
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.LongUnaryOperator;
 
 /**
- * Lets calls in until it is closed, and tells when the last has left.
+ * Lets calls in unless it is paused or closed, and tells when the last has left. Closing is for good.
  *
- * <p>Each stripe is one word with a count and the closed flag, so a single atomic add decides between entering and
- * closing: a caller that did not see the flag is counted, and the closer will see that count.
+ * <p>Each stripe is one word with a count and the two flags, so a single atomic add decides between entering and
+ * closing: a caller that did not see a flag is counted, and whoever set it will see that count.
  */
 public final class Gate {
+    private static final long PAUSED = 1L << 61;
     private static final long CLOSED = 1L << 62;
     private static final int SPACING = 16; // 128 bytes, since neighbouring cache lines are fetched in pairs
 
     private final AtomicLongArray words = new AtomicLongArray((Stripes.COUNT + 2) * SPACING);
 
-    /** Enters, or returns false if the gate is closed. The same thread must {@link #exit}. */
+    /** Enters, or returns false if the gate is paused or closed. The same thread must {@link #exit}. */
     public boolean tryEnter() {
+        return tryEnterBelow(PAUSED);
+    }
+
+    /** For the one who has paused the gate, so that whoever closes it waits for that one too. */
+    public boolean tryEnterPaused() {
+        return tryEnterBelow(CLOSED);
+    }
+
+    private boolean tryEnterBelow(long flag) {
         int index = indexOf(Stripes.current());
         // Looking first keeps refused callers from disturbing the count for ever.
-        if (words.getPlain(index) >= CLOSED) {
+        if (words.get(index) >= flag) {
             return false;
         }
-        if (words.getAndIncrement(index) < CLOSED) {
+        if (words.getAndIncrement(index) < flag) {
             return true;
         }
         words.getAndDecrement(index);
@@ -32,20 +45,33 @@ public final class Gate {
         words.getAndDecrement(indexOf(Stripes.current()));
     }
 
-    public void close() {
-        for (int stripe = 0; stripe < Stripes.COUNT; stripe++) {
-            words.getAndUpdate(indexOf(stripe), word -> word | CLOSED);
-        }
+    public void pause() {
+        updateAll(word -> word | PAUSED);
     }
 
-    /** Whether the gate is closed and no one is inside. */
+    public void resume() {
+        updateAll(word -> word & ~PAUSED);
+    }
+
+    public void close() {
+        updateAll(word -> word | CLOSED);
+    }
+
+    /** Whether the gate is paused or closed, and no one is inside. */
     public boolean isDrained() {
         for (int stripe = 0; stripe < Stripes.COUNT; stripe++) {
-            if (words.get(indexOf(stripe)) != CLOSED) {
+            long word = words.get(indexOf(stripe));
+            if (word < PAUSED || word % PAUSED != 0) {
                 return false;
             }
         }
         return true;
+    }
+
+    private void updateAll(LongUnaryOperator change) {
+        for (int stripe = 0; stripe < Stripes.COUNT; stripe++) {
+            words.getAndUpdate(indexOf(stripe), change);
+        }
     }
 
     private static int indexOf(int stripe) {

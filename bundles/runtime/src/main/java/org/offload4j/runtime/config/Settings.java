@@ -1,42 +1,65 @@
 package org.offload4j.runtime.config;
 
-import java.util.Map;
+import java.time.Duration;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
-import org.offload4j.ErrorCode;
 import org.offload4j.HeapSettings;
-import org.offload4j.OffloadException;
+import org.offload4j.spi.Setting;
 
 /**
- * What the environment asks of the runtime.
+ * What the user asks of the runtime.
  *
  * @param heap the heap that a device starts with
  * @param assertions whether kernels check their assertions
  * @param defaultDevice the device for those who do not choose one
+ * @param quotas how much each owner may hold on a device
+ * @param allocationTraces whether a buffer remembers where it was allocated
+ * @param drainTime how long the work of a leaving backend has to end
+ * @param reloadMemory the most host memory that a reload may take
  */
-public record Settings(HeapSettings heap, boolean assertions, Optional<String> defaultDevice) {
+public record Settings(
+        HeapSettings heap,
+        boolean assertions,
+        Optional<String> defaultDevice,
+        Quotas quotas,
+        boolean allocationTraces,
+        Duration drainTime,
+        long reloadMemory) {
     private static final long USUAL_HEAP = 512L << 20;
+
+    /** Under the five seconds after which SCR stops waiting for a deactivation. */
+    private static final Duration USUAL_DRAIN = Duration.ofSeconds(3);
 
     // The bits of LIBOMPTARGET_DEVICE_RTL_DEBUG, as in LLVM. Its other bits mean nothing here.
     private static final long ASSERTIONS = 1;
     private static final long TRACK_ALLOCATIONS = 8;
 
-    /** Throws for a bad value, naming its variable. */
-    public static Settings from(Map<String, String> environment) {
-        long debug = read(environment, "LIBOMPTARGET_DEVICE_RTL_DEBUG", Sizes::wholeNumber, 0L);
+    /** Where settings are looked up. */
+    public interface Source {
+        Optional<Setting> find(Option option);
+
+        private <T> T read(Option option, Function<String, T> parser, T usual) {
+            return find(option).map(setting -> setting.parse(parser)).orElse(usual);
+        }
+    }
+
+    /** Throws for a bad value, naming it as the user did. */
+    public static Settings from(Source source) {
+        long debug = source.read(Option.DEVICE_DEBUG, Sizes::wholeNumber, 0L);
         HeapSettings.Allocator allocator =
-                read(environment, "OFFLOAD_HEAP_ALLOCATOR", Settings::allocator, HeapSettings.Allocator.BUMP);
+                source.read(Option.HEAP_ALLOCATOR, Settings::allocator, HeapSettings.Allocator.BUMP);
         LongFunction<HeapSettings> heap = bytes -> new HeapSettings(bytes, allocator, (debug & TRACK_ALLOCATIONS) != 0);
         return new Settings(
-                read(
-                        environment,
-                        "LIBOMPTARGET_HEAP_SIZE",
-                        text -> heap.apply(Sizes.bytes(text)),
-                        heap.apply(USUAL_HEAP)),
+                source.read(Option.HEAP_SIZE, text -> heap.apply(Sizes.bytes(text)), heap.apply(USUAL_HEAP)),
                 (debug & ASSERTIONS) != 0,
-                read(environment, "OFFLOAD_DEFAULT_DEVICE", Optional::of, Optional.empty()));
+                source.read(Option.DEFAULT_DEVICE, Optional::of, Optional.empty()),
+                source.read(Option.QUOTA, Quotas::parse, Quotas.NONE),
+                source.read(Option.ALLOCATION_TRACES, Settings::flag, false),
+                source.read(Option.DRAIN_MILLIS, Settings::drainTime, USUAL_DRAIN),
+                source.read(Option.RELOAD_MEMORY, Sizes::bytes, Long.MAX_VALUE));
     }
 
     private static HeapSettings.Allocator allocator(String text) {
@@ -46,13 +69,19 @@ public record Settings(HeapSettings heap, boolean assertions, Optional<String> d
                 .orElseThrow(() -> new IllegalArgumentException("expected bump or reusing"));
     }
 
-    private static <T> T read(Map<String, String> environment, String name, Function<String, T> parse, T usual) {
-        String text = environment.getOrDefault(name, "").strip();
-        try {
-            return text.isEmpty() ? usual : parse.apply(text);
-        } catch (IllegalArgumentException | OffloadException e) {
-            throw new OffloadException(
-                    ErrorCode.INVALID_ARGUMENT, "bad " + name + " '" + text + "': " + e.getMessage());
+    private static boolean flag(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "1", "true", "on", "yes" -> true;
+            case "0", "false", "off", "no" -> false;
+            default -> throw new IllegalArgumentException("expected true or false");
+        };
+    }
+
+    private static Duration drainTime(String text) {
+        long millis = Sizes.wholeNumber(text);
+        if (millis < 100 || millis > 4500) {
+            throw new IllegalArgumentException("expected 100 to 4500, since SCR waits for only five seconds");
         }
+        return Duration.ofMillis(millis);
     }
 }

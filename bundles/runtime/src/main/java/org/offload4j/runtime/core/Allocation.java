@@ -2,6 +2,8 @@ package org.offload4j.runtime.core;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.ErrorCode;
 import org.offload4j.MemoryKind;
@@ -9,7 +11,7 @@ import org.offload4j.OffloadException;
 import org.offload4j.runtime.memory.Block;
 
 /** A block while a buffer has it. An empty allocation has no block. */
-final class Allocation extends Resource {
+final class Allocation extends Resource implements Storage {
     // Its place in its owner's ledger, guarded by that page's lock.
     Ledger.@Nullable Page page;
 
@@ -19,11 +21,16 @@ final class Allocation extends Resource {
     @Nullable
     Allocation older;
 
+    /** The stack that allocated it, if that was asked for. Text, because frames would keep a client's classes alive. */
+    @Nullable
+    String origin;
+
     private final DeviceMemory memory;
     private final MemoryKind kind;
     private final @Nullable Block block;
     private final long bytes;
     private @Nullable Arena viewArena;
+    private volatile boolean keptInPlace;
     /** Passed from thread to thread with the duty to release. */
     private boolean pending;
 
@@ -38,8 +45,41 @@ final class Allocation extends Resource {
         return bytes;
     }
 
-    long address() {
+    @Override
+    public long address() {
         return block == null ? 0 : block.address();
+    }
+
+    @Override
+    public Resource resource() {
+        return this;
+    }
+
+    @Override
+    public void keepInPlace() {
+        if (!keptInPlace) {
+            keptInPlace = true;
+        }
+    }
+
+    /** Its block, if it has one. */
+    List<Block> blocks() {
+        return block == null ? List.of() : List.of(block);
+    }
+
+    /** Why a reload cannot move it, if it cannot. */
+    Optional<String> whyFixed() {
+        if (keptInPlace) {
+            return Optional.of("its address was handed out, or its owner keeps it in place");
+        }
+        return kind == MemoryKind.SHARED && memory.viewed.contains(this)
+                ? Optional.of("it is shared memory with an open segment")
+                : Optional.empty();
+    }
+
+    void revoke() {
+        markRevoked();
+        close();
     }
 
     /** The host's access for the runtime itself, which keeps the allocation open or in use meanwhile. */
@@ -51,7 +91,7 @@ final class Allocation extends Resource {
     @SuppressWarnings("MustBeClosedChecker")
     synchronized MemorySegment view() {
         if (isClosed()) {
-            throw memory.slot.closed("the buffer");
+            throw memory.slot.closed("the buffer", isRevoked());
         }
         if (viewArena == null) {
             viewArena = Arena.ofShared();
@@ -84,14 +124,7 @@ final class Allocation extends Resource {
         if (block != null && isUnused() && memory.pool(kind).giveCached(block)) {
             return;
         }
-        // Behind a closed gate the teardown frees whole chunks, so this free goes no further.
-        if (memory.slot.tryEnter()) {
-            try {
-                retire();
-            } finally {
-                memory.slot.exit();
-            }
-        }
+        memory.slot.cleanUp(this::retire);
     }
 
     private synchronized boolean markClosedWithView() {

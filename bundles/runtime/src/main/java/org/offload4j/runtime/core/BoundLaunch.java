@@ -14,7 +14,14 @@ final class BoundLaunch implements Launch {
     private final long[] values;
     private final @Nullable BufferHandle<?>[] buffers;
 
-    BoundLaunch(KernelHandle kernel, Grid grid, long[] values, @Nullable BufferHandle<?>[] buffers) {
+    /** The slot's generation before the addresses among the values were read. */
+    private final int generation;
+
+    /** This launch after a reload. Threads may race to set it, since all its other fields are final. */
+    private @Nullable BoundLaunch moved;
+
+    BoundLaunch(KernelHandle kernel, Grid grid, long[] values, @Nullable BufferHandle<?>[] buffers, int generation) {
+        this.generation = generation;
         this.kernel = kernel;
         this.grid = grid;
         this.values = values;
@@ -50,7 +57,10 @@ final class BoundLaunch implements Launch {
         try {
             long last = timeline.submit(WatchedLaunch.OPERATIONS, queue -> {
                 useAll(timeline);
-                queue.launch(kernel.driverKernel(), grid, watched.begin(values, kernel.program.usesHeap));
+                BoundLaunch now = current(timeline.slot);
+                long[] arguments = watched.begin(now.values, kernel.program.usesHeap);
+                timeline.launches.add(kernel.name());
+                queue.launch(kernel.driverKernel(), now.grid, arguments);
                 timeline.advance();
                 watched.readBack(queue);
                 return Timeline.Outcome.QUEUED;
@@ -66,12 +76,36 @@ final class BoundLaunch implements Launch {
         return timeline.submit(queue -> {
             useAll(timeline);
             DriverKernel function = kernel.driverKernel();
-            if (callerWaits && !timeline.timed && timeline.isKnownIdle() && queue.runNow(function, grid, values)) {
+            BoundLaunch now = current(timeline.slot);
+            timeline.launches.add(kernel.name());
+            if (callerWaits
+                    && !timeline.timed
+                    && timeline.isKnownIdle()
+                    && queue.runNow(function, now.grid, now.values)) {
                 return Timeline.Outcome.DONE;
             }
-            queue.launch(function, grid, values);
+            queue.launch(function, now.grid, now.values);
             return callerWaits ? Timeline.Outcome.AWAITED : Timeline.Outcome.QUEUED;
         });
+    }
+
+    /** Inside the gate. */
+    private BoundLaunch current(DeviceSlot slot) {
+        int now = slot.generation();
+        if (generation == now) {
+            return this;
+        }
+        BoundLaunch known = moved;
+        if (known == null || known.generation != now) {
+            long[] fresh = values.clone();
+            for (int i = 0; i < buffers.length; i++) {
+                BufferHandle<?> buffer = buffers[i];
+                fresh[i] = buffer == null ? fresh[i] : buffer.start();
+            }
+            known = new BoundLaunch(kernel, kernel.plan(grid), fresh, buffers, now);
+            moved = known;
+        }
+        return known;
     }
 
     private void useAll(Timeline timeline) {
@@ -88,7 +122,7 @@ final class BoundLaunch implements Launch {
         for (int i = 0; i < buffers.length; i++) {
             BufferHandle<?> buffer = buffers[i];
             if (buffer != null && !buffer.isOpen()) {
-                throw timeline.slot.closed(kernel.describe(i));
+                throw buffer.closed(kernel.describe(i));
             }
         }
     }

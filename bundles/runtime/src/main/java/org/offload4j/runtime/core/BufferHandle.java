@@ -13,9 +13,9 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
     final DeviceHandle device;
     final ElementType type;
 
-    private final Resource resource;
+    private final Storage storage;
     private final MemoryKind kind;
-    private final long address;
+    private final long offset;
     private final long bytes;
     private final boolean readOnly;
     private final boolean owning;
@@ -23,38 +23,31 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
 
     private BufferHandle(
             DeviceHandle device,
-            Resource resource,
+            Storage storage,
             MemoryKind kind,
             ElementType type,
-            long address,
+            long offset,
             long bytes,
             boolean readOnly,
             boolean owning) {
         this.device = device;
-        this.resource = resource;
+        this.storage = storage;
         this.kind = kind;
         this.type = type;
-        this.address = address;
+        this.offset = offset;
         this.bytes = bytes;
         this.readOnly = readOnly;
         this.owning = owning;
     }
 
     static <A> BufferHandle<A> owning(DeviceHandle device, Allocation allocation, MemoryKind kind, ElementType type) {
-        return new BufferHandle<>(
-                device, allocation, kind, type, allocation.address(), allocation.bytes(), false, true);
+        return new BufferHandle<>(device, allocation, kind, type, 0, allocation.bytes(), false, true);
     }
 
-    static DeviceBuffer<byte[]> global(DeviceHandle device, ProgramHandle program, GlobalSymbol symbol, long address) {
+    static DeviceBuffer<byte[]> global(DeviceHandle device, GlobalVariable variable) {
+        GlobalSymbol symbol = variable.symbol;
         return new BufferHandle<>(
-                device,
-                program,
-                MemoryKind.DEVICE,
-                ElementType.BYTE,
-                address,
-                symbol.bytes(),
-                symbol.readOnly(),
-                false);
+                device, variable, MemoryKind.DEVICE, ElementType.BYTE, 0, symbol.bytes(), symbol.readOnly(), false);
     }
 
     @Override
@@ -84,32 +77,32 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
     }
 
     @Override
-    public DeviceBuffer<A> slice(long offset, long length) {
-        if (offset < 0 || length < 0 || offset > length() || length > length() - offset) {
+    public DeviceBuffer<A> slice(long first, long length) {
+        if (first < 0 || length < 0 || first > length() || length > length() - first) {
             throw Errors.invalid("a slice of %d elements at %d is out of range for a buffer of %d"
-                    .formatted(length, offset, length()));
+                    .formatted(length, first, length()));
         }
-        return view(type, address + offset * type.width, length * type.width, readOnly);
+        return view(type, offset + first * type.width, length * type.width, readOnly);
     }
 
     @Override
     public <B> DeviceBuffer<B> as(Class<B> arrayType) {
         ElementType other = ElementType.of(arrayType);
-        if (address % other.width != 0 || bytes % other.width != 0) {
+        if (start() % other.width != 0 || bytes % other.width != 0) {
             throw Errors.invalid("these %d bytes cannot be seen as %s: they must start and end at a multiple of %d"
                     .formatted(bytes, other, other.width));
         }
-        return view(other, address, bytes, readOnly);
+        return view(other, offset, bytes, readOnly);
     }
 
     @Override
     public DeviceBuffer<A> asReadOnly() {
-        return view(type, address, bytes, true);
+        return view(type, offset, bytes, true);
     }
 
     private <B> DeviceBuffer<B> view(ElementType viewType, long start, long size, boolean viewReadOnly) {
         checkOpen();
-        return new BufferHandle<>(device, resource, kind, viewType, start, size, viewReadOnly, false);
+        return new BufferHandle<>(device, storage, kind, viewType, start, size, viewReadOnly, false);
     }
 
     @Override
@@ -120,23 +113,23 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
                     ErrorCode.UNSUPPORTED,
                     "device memory has no segment; copy it, or allocate pinned or shared memory");
         }
-        MemorySegment segment = ownPart(device.slot.call(driver -> ((Allocation) resource).view()));
+        MemorySegment segment = ownPart(device.slot.call(driver -> ((Allocation) storage).view()));
         return readOnly ? segment.asReadOnly() : segment;
     }
 
     /** The memory of a pinned buffer, for a submission that has noted its use. */
     MemorySegment pinnedMemory() {
-        return ownPart(((Allocation) resource).unscoped());
+        return ownPart(((Allocation) storage).unscoped());
     }
 
     private MemorySegment ownPart(MemorySegment whole) {
-        return whole.asSlice(address - ((Allocation) resource).address(), bytes);
+        return whole.asSlice(offset, bytes);
     }
 
     @Override
     public void close() {
         if (owning) {
-            ((Allocation) resource).close();
+            ((Allocation) storage).close();
         } else {
             viewClosed = true;
         }
@@ -144,13 +137,24 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
 
     @Override
     public long address() {
-        checkOpen();
+        keepInPlace();
+        long address = start();
+        checkOpen(); // A forced reload may have come between.
         return address;
     }
 
-    /** For the runtime, which checks the buffer when it notes a use. */
+    /** A reload pauses and then reads the marks, so either it sees this one or this waits for it. */
+    @Override
+    public void keepInPlace() {
+        checkOpen();
+        storage.keepInPlace();
+        device.slot.backend.awaitResume();
+        checkOpen();
+    }
+
+    /** For the runtime, which checks the buffer when it notes a use. See {@link Storage#address}. */
     long start() {
-        return address;
+        return storage.address() + offset;
     }
 
     boolean isReadOnly() {
@@ -158,29 +162,33 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
     }
 
     boolean isOpen() {
-        return !viewClosed && !resource.isClosed() && !device.isClosed();
+        return !viewClosed && !storage.isClosed() && !device.isClosed();
     }
 
     void checkOpen() {
         if (!isOpen() || device.slot.backend.isClosed()) {
-            throw device.slot.closed("the buffer");
+            throw closed("the buffer");
         }
+    }
+
+    OffloadException closed(String what) {
+        return device.slot.closed(what, storage.isRevoked());
     }
 
     /** See {@link Resource#note}. */
     void note(Timeline timeline) {
-        resource.note(timeline);
+        storage.resource().note(timeline);
     }
 
     void use(Timeline timeline) {
-        if (!resource.use(timeline) || !isOpen()) {
-            throw device.slot.closed("the buffer");
+        if (!storage.resource().use(timeline) || !isOpen()) {
+            throw closed("the buffer");
         }
     }
 
     /** Whether a copy of this whole buffer to the start of another would overwrite its own source. */
     boolean overlaps(BufferHandle<?> destination) {
-        return resource == destination.resource && Math.abs(address - destination.address) < bytes;
+        return storage == destination.storage && Math.abs(offset - destination.offset) < bytes;
     }
 
     @Override

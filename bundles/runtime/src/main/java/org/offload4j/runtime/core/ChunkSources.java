@@ -2,16 +2,11 @@ package org.offload4j.runtime.core;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.offload4j.MemoryKind;
 import org.offload4j.OutOfDeviceMemoryException;
 import org.offload4j.runtime.memory.Chunk;
@@ -26,26 +21,26 @@ final class ChunkSources {
         return kind == MemoryKind.PINNED ? new Pinned(slot) : new FromDriver(slot, kind, new ConcurrentHashMap<>());
     }
 
-    /** A driver that does not align is asked for more, and {@code given} remembers what it really gave. */
-    private record FromDriver(DeviceSlot slot, MemoryKind kind, Map<Chunk, Chunk> given) implements ChunkSource {
+    /** A driver that does not align is asked for more, so {@code given} remembers what it really gave. */
+    private record FromDriver(DeviceSlot slot, MemoryKind kind, Map<Chunk, Given> given) implements ChunkSource {
+        private record Given(long address, long bytes) {}
+
         @Override
-        public Chunk allocate(long bytes) {
-            long asked = bytes + (slot.driver().alignsAllocations() ? 0 : DeviceDriver.ALIGNMENT);
+        public void fill(Chunk chunk) {
+            boolean aligned = slot.driver().alignsAllocations();
+            long asked = chunk.bytes() + (aligned ? 0 : DeviceDriver.ALIGNMENT);
             if (asked > slot.info().memoryBytes()) {
                 throw new OutOfDeviceMemoryException("more than the device has");
             }
             long start = slot.driver().allocate(kind, asked);
-            long address = asked == bytes ? start : (start + DeviceDriver.ALIGNMENT - 1) & -DeviceDriver.ALIGNMENT;
-            Chunk chunk = new Chunk(address, address, bytes);
-            if (asked != bytes) {
-                given.put(chunk, new Chunk(start, start, asked));
-            }
-            return chunk;
+            long address = aligned ? start : (start + DeviceDriver.ALIGNMENT - 1) & -DeviceDriver.ALIGNMENT;
+            chunk.moveTo(address, address);
+            given.put(chunk, new Given(start, asked));
         }
 
         @Override
-        public void free(Chunk chunk) {
-            Chunk whole = Objects.requireNonNullElse(given.remove(chunk), chunk);
+        public void vacate(Chunk chunk) {
+            Given whole = requireNonNull(given.remove(chunk));
             slot.dispose(() -> slot.driver().free(kind, whole.address(), whole.bytes()));
         }
     }
@@ -55,58 +50,67 @@ final class ChunkSources {
     private static final class Pinned implements ChunkSource {
         private static final long PAGE = 64 << 10; // the largest page of a supported CPU
 
-        private record Pages(Arena arena, MemorySegment segment) {}
+        /** The driver gets a segment with no scope, so nothing that it does can keep the arena from closing. */
+        private record Pages(Arena arena, MemorySegment unscoped) {}
 
         private final DeviceSlot slot;
         private final Map<Chunk, Pages> pages = new ConcurrentHashMap<>();
+
+        /** A driver has not let go of these, so a device may still write to them, and they are never freed. */
+        private final Set<Chunk> stuck = ConcurrentHashMap.newKeySet();
 
         Pinned(DeviceSlot slot) {
             this.slot = slot;
         }
 
         @Override
-        public Chunk allocate(long bytes) {
+        public void fill(Chunk chunk) {
             DeviceDriver driver = slot.driver();
+            Pages kept = pages.get(chunk);
+            Pages own = kept != null ? kept : allocate(chunk.bytes());
+            try {
+                chunk.moveTo(driver.register(own.unscoped()), own.unscoped().address());
+            } catch (RuntimeException e) {
+                if (kept == null) {
+                    own.arena().close();
+                }
+                throw e;
+            }
+            pages.put(chunk, own);
+        }
+
+        private static Pages allocate(long bytes) {
             // The kernel would grant more, and then kill the process when the pages are touched.
-            if (bytes > availableHostBytes()) {
+            if (bytes > HostMemory.availableBytes()) {
                 throw new OutOfDeviceMemoryException("more than the host has available");
             }
             Arena arena = Arena.ofShared();
             try {
                 MemorySegment segment = arena.allocate(Math.ceilDiv(bytes, PAGE) * PAGE, PAGE);
-                // The driver gets no scope, so nothing that it does can keep the arena from closing.
-                MemorySegment unscoped =
-                        MemorySegment.ofAddress(segment.address()).reinterpret(segment.byteSize());
-                Chunk chunk = new Chunk(driver.register(unscoped), segment.address(), bytes);
-                pages.put(chunk, new Pages(arena, unscoped));
-                return chunk;
+                return new Pages(
+                        arena, MemorySegment.ofAddress(segment.address()).reinterpret(segment.byteSize()));
             } catch (OutOfMemoryError e) {
                 arena.close();
                 throw new OutOfDeviceMemoryException("the host is out of memory");
-            } catch (RuntimeException e) {
-                arena.close();
-                throw e;
             }
         }
 
         @Override
-        public void free(Chunk chunk) {
-            Pages freed = requireNonNull(pages.remove(chunk));
-            // If the driver has not let go of the pages, a device may still write to them, so they are left.
+        public void vacate(Chunk chunk) {
+            boolean first = stuck.add(chunk);
             slot.dispose(() -> {
-                slot.driver().unregister(freed.segment());
-                freed.arena().close();
+                slot.driver().unregister(requireNonNull(pages.get(chunk)).unscoped());
+                if (first) {
+                    stuck.remove(chunk);
+                }
             });
         }
 
-        private static long availableHostBytes() {
-            try (Stream<String> lines = Files.lines(Path.of("/proc/meminfo"))) {
-                return lines.filter(line -> line.startsWith("MemAvailable:"))
-                        .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                        .findFirst()
-                        .orElse(Long.MAX_VALUE);
-            } catch (IOException | UncheckedIOException e) {
-                return Long.MAX_VALUE;
+        @Override
+        public void discard(Chunk chunk) {
+            Pages own = requireNonNull(pages.remove(chunk));
+            if (!stuck.remove(chunk)) {
+                own.arena().close();
             }
         }
     }

@@ -19,6 +19,8 @@ import org.offload4j.OffloadException;
 import org.offload4j.Program;
 import org.offload4j.runtime.compile.FlatSource;
 import org.offload4j.runtime.compile.HostCpu;
+import org.offload4j.runtime.config.Quotas;
+import org.offload4j.runtime.config.Settings;
 import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.UserFiles;
@@ -30,6 +32,7 @@ public final class DeviceHandle implements Device {
     final DeviceSlot slot;
 
     private final Ledger ledger;
+    private final Account account;
     private final Set<Timeline> queues = new HashSet<>();
     private final Set<ProgramHandle> programs = new HashSet<>();
     private volatile boolean closed;
@@ -37,7 +40,12 @@ public final class DeviceHandle implements Device {
     DeviceHandle(DeviceSlot slot, String owner) {
         this.slot = slot;
         ledger = new Ledger(owner);
-        slot.memory.ledgers.add(ledger);
+        account = slot.memory.accountOf(owner);
+        account.ledgers.add(ledger);
+    }
+
+    String owner() {
+        return ledger.owner();
     }
 
     @Override
@@ -74,7 +82,7 @@ public final class DeviceHandle implements Device {
 
     private DeviceQueue newQueue(boolean timed) {
         checkOpen();
-        Timeline timeline = slot.newTimeline(timed);
+        Timeline timeline = slot.newTimeline(owner(), timed);
         keep(queues, timeline, timeline::close);
         return new QueueHandle(this, timeline);
     }
@@ -87,14 +95,33 @@ public final class DeviceHandle implements Device {
         if (requireNonNull(kind) == MemoryKind.SHARED) {
             slot.require(Capability.SHARED_MEMORY, "shared memory");
         }
+        Settings settings = slot.backend.runtime.settings();
+        if (settings.quotas() != Quotas.NONE) {
+            account.check(bytes, settings.quotas());
+        }
         Allocation allocation = new Allocation(slot.memory, kind, bytes);
         if (bytes == 0) {
             slot.checkUsable();
-        } else if (!ledger.add(allocation)) {
-            allocation.close();
-            throw closedException();
+        } else {
+            keep(allocation, settings);
         }
         return BufferHandle.owning(this, allocation, kind, type);
+    }
+
+    private void keep(Allocation allocation, Settings settings) {
+        if (settings.allocationTraces()) {
+            allocation.origin = Reclaimed.origin();
+        }
+        try {
+            if (!(settings.quotas() == Quotas.NONE
+                    ? ledger.add(allocation)
+                    : account.add(ledger, allocation, settings.quotas()))) {
+                throw closedException();
+            }
+        } catch (OffloadException e) {
+            allocation.close();
+            throw e;
+        }
     }
 
     @Override
@@ -191,7 +218,7 @@ public final class DeviceHandle implements Device {
     }
 
     /** Closes all that was made through this handle, without waiting for its work. */
-    public void close(Failures failures) {
+    public void close(Failures failures, Reclaimed reclaimed) {
         List<Timeline> openQueues;
         List<ProgramHandle> openPrograms;
         synchronized (this) {
@@ -202,8 +229,10 @@ public final class DeviceHandle implements Device {
         }
         openQueues.forEach(queue -> failures.attempt("close a queue", queue::close));
         openPrograms.forEach(program -> failures.attempt("close a program", program::close));
-        ledger.close().forEach(allocation -> failures.attempt("close a buffer", allocation::close));
-        slot.memory.ledgers.remove(ledger);
+        List<Allocation> openBuffers = ledger.close();
+        reclaimed.add(id(), openBuffers, openQueues.size(), openPrograms.size());
+        openBuffers.forEach(allocation -> failures.attempt("close a buffer", allocation::close));
+        account.ledgers.remove(ledger);
     }
 
     boolean isClosed() {

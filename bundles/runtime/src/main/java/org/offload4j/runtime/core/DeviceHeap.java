@@ -2,12 +2,18 @@ package org.offload4j.runtime.core;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.HeapSettings;
 import org.offload4j.HeapStats;
 import org.offload4j.OffloadException;
+import org.offload4j.runtime.memory.Block;
 
 /**
  * A device's heap. It has memory while a program that uses it is loaded.
@@ -22,6 +28,9 @@ final class DeviceHeap {
     private HeapTally tally = HeapTally.NONE;
     private int programs;
     private int launches;
+
+    /** A forced reload has emptied it behind its users' backs, so their pointers are stale. */
+    private boolean revoked;
 
     /** Keeps two threads from each preparing a heap. It is never taken inside the gate. */
     private final ReentrantLock preparing = new ReentrantLock();
@@ -44,13 +53,21 @@ final class DeviceHeap {
                 wanted = settings;
             }
             HeapMemory prepared = HeapMemory.reserve(slot, wanted);
-            synchronized (this) {
-                memory = prepared;
-                programs++;
+            try {
+                prepared.prepare(slot, () -> install(prepared));
+            } catch (RuntimeException e) {
+                prepared.closeExcept(null);
+                throw e;
             }
         } finally {
             preparing.unlock();
         }
+    }
+
+    private synchronized void install(HeapMemory prepared) {
+        memory = prepared;
+        revoked = false;
+        programs++;
     }
 
     void removeUser() {
@@ -92,12 +109,14 @@ final class DeviceHeap {
     private void replace(HeapMemory old, HeapSettings wanted) {
         HeapMemory fresh = old.emptied(slot, wanted);
         try {
-            synchronized (this) {
-                checkIdle();
-                memory = fresh;
-                restart(wanted);
-            }
-        } catch (OffloadException e) {
+            fresh.prepare(slot, () -> {
+                synchronized (this) {
+                    checkIdle();
+                    memory = fresh;
+                    restart(wanted);
+                }
+            });
+        } catch (RuntimeException e) {
             fresh.closeExcept(old);
             throw e;
         }
@@ -106,6 +125,7 @@ final class DeviceHeap {
 
     private void restart(HeapSettings wanted) {
         settings = wanted;
+        revoked = false;
         tally = HeapTally.NONE;
     }
 
@@ -119,6 +139,11 @@ final class DeviceHeap {
 
     /** For a submission that has noted its use of a program, which therefore still holds the heap. */
     synchronized HeapMemory beginLaunch() {
+        if (revoked) {
+            throw new DeviceRemovedException(
+                    ErrorCode.DEVICE_REMOVED,
+                    "a forced reload has revoked the heap of " + slot.id() + "; resetHeap makes a new one");
+        }
         launches++;
         return requireNonNull(memory);
     }
@@ -131,6 +156,42 @@ final class DeviceHeap {
 
     synchronized HeapStats stats() {
         return tally.toStats(settings, memory != null);
+    }
+
+    /** The blocks that a reload need not copy, since it makes the heap afresh. */
+    synchronized List<Block> blocks() {
+        return memory == null
+                ? List.of()
+                : Stream.of(memory.data, memory.control)
+                        .flatMap(part -> part.blocks().stream())
+                        .toList();
+    }
+
+    /** For a reload, which is alone in the gate. Kernels hold pointers into a heap that they have used. */
+    Optional<Obstacle> obstacle(DirectCopier copier) {
+        return reserved().filter(current -> !current.isUntouched(copier)).map(current -> {
+            String users = slot.programs.stream()
+                    .filter(program -> program.usesHeap)
+                    .map(program -> program.device.owner())
+                    .distinct()
+                    .sorted()
+                    .collect(Collectors.joining(" and "));
+            return new Obstacle(
+                    users,
+                    slot.id(),
+                    "the device heap",
+                    current.settings.bytes(),
+                    "kernels have allocated on it",
+                    this::revoke);
+        });
+    }
+
+    synchronized Optional<HeapMemory> reserved() {
+        return Optional.ofNullable(memory);
+    }
+
+    private synchronized void revoke() {
+        revoked = true;
     }
 
     private void lockPreparing() {

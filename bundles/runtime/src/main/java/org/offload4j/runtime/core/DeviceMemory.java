@@ -9,6 +9,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.MemoryKind;
 import org.offload4j.MemoryStats;
@@ -27,12 +28,13 @@ final class DeviceMemory {
     private static final long IMPOSSIBLE_SIZE = 1L << 60;
 
     final DeviceSlot slot;
-    final Set<Ledger> ledgers = ConcurrentHashMap.newKeySet();
+
     /** Closed, and waiting for queued work. */
     final Set<Allocation> pending = ConcurrentHashMap.newKeySet();
     /** Those of which a user has a segment. */
     final Set<Allocation> viewed = ConcurrentHashMap.newKeySet();
 
+    private final Map<String, Account> accounts = new ConcurrentHashMap<>();
     private final DriverUsage usage = new DriverUsage();
     private final MemoryPool[] pools;
 
@@ -47,6 +49,16 @@ final class DeviceMemory {
     @SuppressWarnings("EnumOrdinal")
     MemoryPool pool(MemoryKind kind) {
         return pools[kind.ordinal()];
+    }
+
+    /** An owner's scopes share its account. */
+    Account accountOf(String owner) {
+        return accounts.computeIfAbsent(
+                owner.substring(0, (owner + "/").indexOf('/')), root -> new Account(root, slot.id()));
+    }
+
+    private Stream<Ledger> ledgers() {
+        return accounts.values().stream().flatMap(account -> account.ledgers.stream());
     }
 
     /** Takes a block for a positive size. */
@@ -130,10 +142,7 @@ final class DeviceMemory {
         try {
             slot.backend.sweeper.sweep();
             Failures failures = new Failures();
-            long bytes = 0;
-            for (MemoryPool pool : pools) {
-                bytes += pool.trim(failures);
-            }
+            long bytes = trimPools(failures);
             failures.throwIfAny("trimming " + slot.id());
             return bytes;
         } finally {
@@ -141,9 +150,13 @@ final class DeviceMemory {
         }
     }
 
+    long trimPools(Failures failures) {
+        return Arrays.stream(pools).mapToLong(pool -> pool.trim(failures)).sum();
+    }
+
     MemoryStats stats() {
         slot.settleLaunches();
-        if (!slot.tryEnter()) {
+        if (!slot.enterEvenIfLost()) {
             throw slot.removed();
         }
         OptionalLong driverFree;
@@ -157,7 +170,7 @@ final class DeviceMemory {
             slot.exit();
         }
         Map<String, MemoryStats.Owner> owners = new TreeMap<>();
-        ledgers.stream()
+        ledgers()
                 .map(Ledger::total)
                 .filter(owner -> owner.liveBuffers() > 0)
                 .forEach(owner -> owners.merge(owner.name(), owner, DeviceMemory::sum));
@@ -188,12 +201,47 @@ final class DeviceMemory {
         return viewed.isEmpty();
     }
 
-    DriverUsage.Snapshot destroy(Failures failures) {
+    DriverUsage.Snapshot usage() {
+        return usage.snapshot();
+    }
+
+    /** What a reload has to copy. Pinned pages are the runtime's own, and stay where they are. */
+    Stream<Region> regions(List<Block> ignored) {
+        return Stream.of(MemoryKind.DEVICE, MemoryKind.SHARED)
+                .flatMap(kind -> pool(kind).usedSpans(ignored).stream()
+                        .map(span -> new Region(kind, span.bytes(), span::address)));
+    }
+
+    Stream<Obstacle> obstacles() {
+        return ledgers()
+                .flatMap(ledger -> ledger.open().stream()
+                        .flatMap(allocation -> allocation.whyFixed().stream()
+                                .map(why -> new Obstacle(
+                                        ledger.owner(),
+                                        slot.id(),
+                                        "a buffer",
+                                        allocation.bytes(),
+                                        why,
+                                        allocation::revoke))));
+    }
+
+    void vacate(Failures failures) {
+        for (MemoryPool pool : pools) {
+            pool.vacate(failures);
+        }
+    }
+
+    void refill() {
+        for (MemoryPool pool : pools) {
+            pool.refill();
+        }
+    }
+
+    void destroy(Failures failures) {
         for (MemoryPool pool : pools) {
             pool.destroy(failures);
         }
         pending.clear();
-        ledgers.clear();
-        return usage.snapshot();
+        accounts.clear();
     }
 }

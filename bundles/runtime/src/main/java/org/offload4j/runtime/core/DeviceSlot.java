@@ -2,10 +2,12 @@ package org.offload4j.runtime.core;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Capability;
 import org.offload4j.DeviceInfo;
@@ -29,13 +31,19 @@ public final class DeviceSlot {
     final Set<ProgramHandle> programs = ConcurrentHashMap.newKeySet();
 
     private final String id;
-    private final DeviceInfo info;
+    private volatile DeviceInfo info;
     private final Gate gate;
     /** Text, because an exception's stack trace would keep the backend's classes alive. */
     private final AtomicReference<@Nullable String> lossCause = new AtomicReference<>();
 
     private volatile @Nullable DeviceDriver driver;
     private volatile boolean initialised;
+
+    /** How many reloads have moved its memory. */
+    private volatile int generation;
+
+    /** It was lost, and a reload has freed it and put another slot in its place. */
+    private volatile boolean retired;
 
     DeviceSlot(AttachedBackend backend, String id, DeviceDriver driver) {
         this.backend = backend;
@@ -67,15 +75,63 @@ public final class DeviceSlot {
 
     /** Enters the gate to do work, or throws because the device has been removed or lost. */
     void enter() {
-        checkNotLost();
-        if (!gate.tryEnter()) {
+        if (!enterEvenIfLost()) {
             throw removed();
+        }
+        if (lossCause.get() != null) {
+            exit();
+            checkNotLost();
         }
     }
 
-    /** Enters the gate to clean up or look, which is allowed on a lost device. */
+    /** Enters the gate to look. Waits while it is paused, and returns false if it is closed. */
+    boolean enterEvenIfLost() {
+        while (!gate.tryEnter()) {
+            if (backend.isClosed()) {
+                return false;
+            }
+            backend.awaitResume();
+        }
+        return true;
+    }
+
+    /** Enters the gate, unless that would take waiting. */
     boolean tryEnter() {
         return gate.tryEnter();
+    }
+
+    /**
+     * Gives something back inside the gate, without blocking: now, or else at the end of the pause. Behind a closed gate
+     * the teardown frees everything, so this goes no further.
+     */
+    void cleanUp(Runnable release) {
+        if (!gate.tryEnter()) {
+            backend.afterPause(() -> {
+                if (!retired) {
+                    release.run();
+                }
+            });
+            return;
+        }
+        try {
+            if (!retired) {
+                release.run();
+            }
+        } finally {
+            exit();
+        }
+    }
+
+    int generation() {
+        return generation;
+    }
+
+    boolean isRetired() {
+        return retired;
+    }
+
+    Optional<String> lossCause() {
+        return Optional.ofNullable(lossCause.get());
     }
 
     void exit() {
@@ -94,9 +150,9 @@ public final class DeviceSlot {
         }
     }
 
-    Timeline newTimeline(boolean timed) {
+    Timeline newTimeline(String owner, boolean timed) {
         return call(bound -> {
-            Timeline timeline = new Timeline(this, bound.createQueue(timed), timed);
+            Timeline timeline = new Timeline(this, owner, bound.createQueue(timed), timed);
             timelines.add(timeline);
             return timeline;
         });
@@ -106,7 +162,7 @@ public final class DeviceSlot {
     DeviceDriver driver() {
         DeviceDriver bound = requireNonNull(driver);
         if (!initialised) {
-            backend.lease.initialise(bound);
+            backend.lease().initialise(bound);
             initialised = true;
         }
         return bound;
@@ -140,7 +196,10 @@ public final class DeviceSlot {
     }
 
     void markLost(RuntimeException cause) {
-        lossCause.compareAndSet(null, Failures.describe(cause));
+        // What a driver does while the data is safe on the host is no loss to the users.
+        if (!backend.isBetweenDrivers()) {
+            lossCause.compareAndSet(null, Failures.describe(cause));
+        }
     }
 
     void checkNotLost() {
@@ -167,6 +226,13 @@ public final class DeviceSlot {
         return backend.isClosed() ? removed() : new OffloadException(ErrorCode.CLOSED, what + " is closed");
     }
 
+    OffloadException closed(String what, boolean revoked) {
+        return revoked && !backend.isClosed()
+                ? new DeviceRemovedException(
+                        ErrorCode.DEVICE_REMOVED, what + " was revoked by a forced reload of " + id)
+                : closed(what);
+    }
+
     DeviceRemovedException removed() {
         return backend.runtime.isShutDown()
                 ? new DeviceRemovedException(
@@ -187,8 +253,18 @@ public final class DeviceSlot {
         return idle;
     }
 
-    void destroyQueues(Failures failures) {
-        timelines.forEach(timeline -> failures.attempt("destroy a queue of " + id, timeline::release));
+    /** The kernels that hold up the device's queues. */
+    Stream<String> unfinished() {
+        return timelines.stream()
+                .flatMap(timeline -> timeline.launches.oldestUnfinished().stream()
+                        .map(kernel -> "kernel " + kernel + " of " + timeline.owner + " on " + id));
+    }
+
+    // In the steps of a teardown, a slot that is kept gives all back to the driver and still knows what it had.
+
+    void destroyQueues(boolean kept, Failures failures) {
+        timelines.forEach(
+                timeline -> failures.attempt("destroy a queue of " + id, kept ? timeline::vacate : timeline::release));
     }
 
     void afterQueues(Failures failures) {
@@ -211,11 +287,32 @@ public final class DeviceSlot {
         }
     }
 
-    void unloadPrograms(Failures failures) {
-        programs.forEach(program -> failures.attempt("unload a program of " + id, program::release));
+    void unloadPrograms(boolean kept, Failures failures) {
+        programs.forEach(
+                program -> failures.attempt("unload a program of " + id, kept ? program::vacate : program::release));
     }
 
-    void unbind() {
+    void freeMemory(boolean kept, Failures failures) {
+        if (kept) {
+            memory.vacate(failures);
+        } else {
+            memory.destroy(failures);
+        }
         driver = null;
+        initialised = false;
+    }
+
+    void retire() {
+        retired = true;
+    }
+
+    /** Takes another driver, and has it make all that the last one had. The memory's content is undefined. */
+    void rebind(DeviceDriver next, DeviceInfo description) {
+        driver = next;
+        info = description;
+        memory.refill();
+        programs.forEach(ProgramHandle::rebind);
+        timelines.forEach(Timeline::rebind);
+        generation = generation() + 1;
     }
 }

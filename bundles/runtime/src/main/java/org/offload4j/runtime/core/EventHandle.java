@@ -69,7 +69,7 @@ record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watch
     @Override
     public Duration elapsed() {
         awaitTimed();
-        return timeline.time(timedNumber(), queue -> queue.durationNanos(timedNumber()));
+        return timeline.duration(timedNumber());
     }
 
     @Override
@@ -79,9 +79,7 @@ record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watch
             throw Errors.invalid("elapsed time needs an earlier event of the same queue");
         }
         awaitTimed();
-        long from = first.timedNumber();
-        long to = timedNumber();
-        return timeline.time(Math.min(from, to), queue -> from >= to ? 0 : queue.nanosBetween(from, to));
+        return timeline.between(first.timedNumber(), timedNumber());
     }
 
     private void awaitTimed() {

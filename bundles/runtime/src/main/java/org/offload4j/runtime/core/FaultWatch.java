@@ -90,13 +90,19 @@ final class FaultWatch {
     /** Throws for the first fault up to a finished operation that has not been reported yet. */
     void report(long number) {
         if (record != null) {
-            settleInsideGate();
+            if (isUnsettled(number)) {
+                settleInsideGate();
+            }
             throwFirst(number);
         }
     }
 
+    private synchronized boolean isUnsettled(long number) {
+        return !unsettled.isEmpty() && unsettled.element().lastNumber() <= number;
+    }
+
     private synchronized void throwFirst(long number) {
-        if (!unsettled.isEmpty() && unsettled.element().lastNumber() <= number) {
+        if (isUnsettled(number)) {
             throw timeline.slot.removed();
         }
         if (!unreported.isEmpty() && unreported.element().lastNumber() <= number) {
@@ -120,7 +126,7 @@ final class FaultWatch {
     }
 
     private void settleInsideGate() {
-        if (timeline.slot.tryEnter()) {
+        if (timeline.slot.enterEvenIfLost()) {
             try {
                 settleFinished();
             } finally {

@@ -1,5 +1,7 @@
 package org.offload4j.runtime.core;
 
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
@@ -55,29 +57,57 @@ final class HeapMemory {
     private static HeapMemory over(Allocation data, DeviceSlot slot, HeapSettings settings) {
         boolean reusing = settings.allocator() == HeapSettings.Allocator.REUSING;
         long slabs = reusing ? Math.max(1, Math.ceilDiv(settings.bytes(), SLAB_BYTES)) : 0;
-        long[] header = {data.address(), settings.bytes(), (reusing ? REUSING : 0) | (settings.tracked() ? TRACKED : 0)
-        };
         Allocation control = new Allocation(slot.memory, MemoryKind.DEVICE, SLABS_OFFSET + slabs * SLAB_RECORD);
-        try {
-            write(slot, control, header);
-        } catch (RuntimeException e) {
-            control.close();
-            throw e;
-        }
         return new HeapMemory(settings, control, data);
     }
 
-    private static void write(DeviceSlot slot, Allocation control, long[] header) {
+    private long[] header() {
+        boolean reusing = settings.allocator() == HeapSettings.Allocator.REUSING;
+        return new long[] {
+            data.address(), settings.bytes(), (reusing ? REUSING : 0) | (settings.tracked() ? TRACKED : 0)
+        };
+    }
+
+    /** Makes the heap ready, and has it put to use inside the gate, so that no reload can move it unseen. */
+    void prepare(DeviceSlot slot, Runnable install) {
+        boolean installed = false;
+        while (!installed) {
+            int generation = slot.generation();
+            write(slot);
+            installed = slot.call(driver -> {
+                if (generation == slot.generation()) {
+                    install.run();
+                }
+                return generation == slot.generation();
+            });
+        }
+    }
+
+    /** Whether no kernel has allocated, by the control block. For a reload. */
+    boolean isUntouched(DirectCopier copier) {
+        long[] words = new long[Math.toIntExact(control.bytes() / Long.BYTES)];
+        copier.read(MemoryKind.DEVICE, control.address(), MemorySegment.ofArray(words));
+        return Arrays.stream(words, header().length, words.length).allMatch(word -> word == 0);
+    }
+
+    /** Makes it an empty heap at its new address. For a reload. */
+    void rewrite(DirectCopier copier) {
+        long[] words = Arrays.copyOf(header(), Math.toIntExact(control.bytes() / Long.BYTES));
+        copier.write(MemorySegment.ofArray(words), MemoryKind.DEVICE, control.address());
+        seen = HeapTally.NONE;
+    }
+
+    private void write(DeviceSlot slot) {
         DeviceHandle owner = slot.open("heap");
         try {
             DeviceQueue queue = owner.newQueue();
             DeviceBuffer<long[]> words = BufferHandle.owning(owner, control, MemoryKind.DEVICE, ElementType.LONG);
             queue.fill(words, 0);
-            queue.upload(header, words);
+            queue.upload(header(), words);
             queue.finish();
         } finally {
             Failures failures = new Failures();
-            owner.close(failures);
+            owner.close(failures, new Reclaimed());
             failures.throwIfAny("preparing the heap of " + slot.id());
         }
     }

@@ -15,6 +15,7 @@ import org.offload4j.Parameter;
 import org.offload4j.ScalarType;
 import org.offload4j.runtime.image.KernelSymbol;
 import org.offload4j.spi.DriverKernel;
+import org.offload4j.spi.DriverProgram;
 
 /** A kernel of a loaded program. It checks arguments against the signature that the image records. */
 final class KernelHandle implements Kernel {
@@ -23,7 +24,7 @@ final class KernelHandle implements Kernel {
     private final KernelSymbol symbol;
     private final Parameter[] parameters;
     private final int entryArguments;
-    private final GridPlanner planner;
+    private volatile GridPlanner planner;
     private volatile @Nullable DriverKernel kernel;
 
     KernelHandle(ProgramHandle program, KernelSymbol symbol, DriverKernel kernel) {
@@ -58,6 +59,7 @@ final class KernelHandle implements Kernel {
                             parameters.length == 1 ? "" : "s",
                             arguments.length));
         }
+        int generation = program.device.slot.generation();
         long[] values = new long[entryArguments];
         @Nullable BufferHandle<?>[] buffers = new BufferHandle<?>[parameters.length];
         for (int i = 0; i < parameters.length; i++) {
@@ -70,7 +72,7 @@ final class KernelHandle implements Kernel {
                 values[i] = scalar(i, arguments[i]);
             }
         }
-        return new BoundLaunch(this, planner.plan(grid), values, buffers);
+        return new BoundLaunch(this, planner.plan(grid), values, buffers, generation);
     }
 
     private long scalar(int index, @Nullable Object argument) {
@@ -88,7 +90,7 @@ final class KernelHandle implements Kernel {
             throw wrong(index, "expected a DeviceBuffer, but got " + Scalars.describe(argument));
         }
         if (!buffer.isOpen() || buffer.device.slot.backend.isClosed()) {
-            throw buffer.device.slot.closed(describe(index));
+            throw buffer.closed(describe(index));
         }
         if (buffer.device.slot != slot) {
             throw wrong(index, "the buffer is on another device, " + buffer.device.id() + ", not on " + slot.id());
@@ -122,6 +124,16 @@ final class KernelHandle implements Kernel {
     /** For a submission that has noted its use of the program. */
     DriverKernel driverKernel() {
         return requireNonNull(kernel);
+    }
+
+    Grid plan(Grid grid) {
+        return planner.plan(grid);
+    }
+
+    void rebind(DriverProgram loaded) {
+        DriverKernel found = loaded.kernel(symbol.symbol(), symbol.entryParameters(), symbol.layout());
+        planner = new GridPlanner(symbol, found.limits(), program.device.info());
+        kernel = found;
     }
 
     void unbind() {

@@ -71,6 +71,14 @@ final class Ledger {
     /** Takes no more, and returns what is still open. */
     List<Allocation> close() {
         closed = true;
+        return open();
+    }
+
+    String owner() {
+        return owner;
+    }
+
+    List<Allocation> open() {
         List<Allocation> open = new ArrayList<>();
         forEachPage(page -> {
             for (Allocation allocation = page.newest; allocation != null; allocation = allocation.older) {

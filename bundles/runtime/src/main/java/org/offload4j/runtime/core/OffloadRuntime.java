@@ -1,6 +1,5 @@
 package org.offload4j.runtime.core;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -8,7 +7,6 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.offload4j.Backends;
 import org.offload4j.ErrorCode;
-import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.config.Settings;
@@ -18,21 +16,24 @@ import org.offload4j.spi.Lease;
 public final class OffloadRuntime {
     private final KernelCompiler compiler;
     private final Settings settings;
-    private final Duration drainTime;
+
     private final Map<String, AttachedBackend> attached = new TreeMap<>();
     private final Set<AttachedBackend> quarantined = ConcurrentHashMap.newKeySet();
     private volatile boolean shutDown;
 
-    /** Makes a runtime that gives a leaving backend's work {@code drainTime} to end. */
-    public OffloadRuntime(KernelCompiler compiler, Settings settings, Duration drainTime) {
+    public OffloadRuntime(KernelCompiler compiler, Settings settings) {
         this.settings = settings;
         this.compiler = compiler;
-        this.drainTime = drainTime;
     }
 
+    /** Makes a backend for a plugin, or gives the plugin to the reload that waits for it. */
     public synchronized AttachedBackend attach(Lease lease) {
         checkRunning();
-        if (attached.containsKey(lease.backend())) {
+        AttachedBackend present = attached.get(lease.backend());
+        if (present != null) {
+            if (present.reload().map(reload -> reload.takeNewDriver(lease)).orElse(false)) {
+                return present;
+            }
             throw Errors.invalid("another bundle already provides a backend named " + lease.backend());
         }
         AttachedBackend backend = new AttachedBackend(this, lease);
@@ -41,7 +42,7 @@ public final class OffloadRuntime {
     }
 
     /** Makes an owner. */
-    public Offload newScope(String owner, Backends backends) {
+    public Scope newScope(String owner, Backends backends) {
         return new Scope(this, backends, owner, null);
     }
 
@@ -85,11 +86,7 @@ public final class OffloadRuntime {
         return compiler;
     }
 
-    Duration drainTime() {
-        return drainTime;
-    }
-
-    Settings settings() {
+    public Settings settings() {
         return settings;
     }
 }

@@ -2,15 +2,18 @@ package org.offload4j.runtime.core;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Capability;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.ErrorCode;
 import org.offload4j.Kernel;
+import org.offload4j.MemoryKind;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
 import org.offload4j.runtime.image.GlobalSymbol;
@@ -25,15 +28,22 @@ final class ProgramHandle extends Resource implements Program {
     final boolean usesHeap;
     final boolean mayFault;
     private final String file;
+    private final byte[] image;
+    private final boolean usesVendorHeap;
     private final Map<String, KernelSymbol> kernelSymbols;
     private final Map<String, GlobalSymbol> globalSymbols;
     private final Map<String, KernelHandle> kernels = new HashMap<>();
+    private final Map<String, GlobalVariable> globals = new HashMap<>();
+
+    /** Null once it is released, and between two drivers. */
     private @Nullable DriverProgram program;
 
     ProgramHandle(DeviceHandle device, String file, Image image, DriverProgram program) {
         this.device = device;
         this.file = file;
         this.program = program;
+        this.image = image.bytes();
+        usesVendorHeap = image.marks().contains(Image.Mark.VENDOR_HEAP);
         usesHeap = image.marks().contains(Image.Mark.USES_HEAP);
         mayFault = usesHeap
                 || image.marks().contains(Image.Mark.MAY_FAULT)
@@ -73,8 +83,9 @@ final class ProgramHandle extends Resource implements Program {
         if (symbol == null) {
             throw Errors.notFound("global " + name + " in " + file, "globals", globalSymbols.keySet());
         }
-        long address = device.slot.call(driver -> lookUp(loaded -> loaded.global(name)));
-        return BufferHandle.global(device, this, symbol, address).as(arrayType);
+        GlobalVariable variable = device.slot.call(driver -> lookUp(loaded ->
+                globals.computeIfAbsent(name, absent -> new GlobalVariable(this, symbol, loaded.global(name)))));
+        return BufferHandle.global(device, variable).as(arrayType);
     }
 
     private synchronized <T> T lookUp(Function<DriverProgram, T> question) {
@@ -85,7 +96,7 @@ final class ProgramHandle extends Resource implements Program {
     }
 
     OffloadException closedException() {
-        return device.slot.closed("the program " + file);
+        return device.slot.closed("the program " + file, isRevoked());
     }
 
     @Override
@@ -94,14 +105,10 @@ final class ProgramHandle extends Resource implements Program {
             return;
         }
         device.forget(this);
-        if (device.slot.tryEnter()) {
-            try {
-                retire();
-                device.slot.backend.sweeper.sweep();
-            } finally {
-                device.slot.exit();
-            }
-        }
+        device.slot.cleanUp(() -> {
+            retire();
+            device.slot.backend.sweeper.sweep();
+        });
     }
 
     @Override
@@ -111,16 +118,83 @@ final class ProgramHandle extends Resource implements Program {
 
     @Override
     synchronized void release() {
-        DriverProgram released = requireNonNull(program);
-        program = null;
-        kernels.values().forEach(KernelHandle::unbind);
         device.slot.programs.remove(this);
         try {
-            device.slot.dispose(released::unload);
+            vacate();
         } finally {
             if (usesHeap) {
                 device.slot.heap.removeUser();
             }
         }
+    }
+
+    /** Gives the driver's program back, if there is one. */
+    synchronized void vacate() {
+        DriverProgram released = program;
+        program = null;
+        kernels.values().forEach(KernelHandle::unbind);
+        if (released != null) {
+            device.slot.dispose(released::unload);
+        }
+    }
+
+    /** Loads the image again, with another driver. */
+    synchronized void rebind() {
+        if (usesVendorHeap) {
+            device.slot
+                    .driver()
+                    .sizeVendorHeap(device.slot.heap.stats().settings().bytes());
+        }
+        DriverProgram loaded = device.slot.driver().load(image);
+        program = loaded;
+        kernels.values().forEach(kernel -> kernel.rebind(loaded));
+        globals.forEach((name, variable) -> variable.moveTo(loaded.global(name)));
+    }
+
+    /** The variables that a reload has to copy. */
+    Stream<Region> regions() {
+        boolean reachable = device.info().capabilities().contains(Capability.GLOBALS);
+        return globalSymbols.values().stream()
+                .filter(symbol -> reachable && !symbol.readOnly())
+                .map(symbol -> new Region(MemoryKind.DEVICE, symbol.bytes(), () -> addressOf(symbol)));
+    }
+
+    private synchronized long addressOf(GlobalSymbol symbol) {
+        return requireNonNull(program).global(symbol.name());
+    }
+
+    synchronized List<Obstacle> obstacles() {
+        List<Obstacle> found = new ArrayList<>();
+        if (isClosed()) {
+            return found;
+        }
+        if (usesVendorHeap && hasBeenUsed()) {
+            found.add(new Obstacle(
+                    device.owner(),
+                    device.id(),
+                    "the program " + file,
+                    device.slot.heap.stats().settings().bytes(),
+                    "it has used the driver's own heap",
+                    () -> {
+                        markRevoked();
+                        close();
+                    }));
+        }
+        globals.values().stream()
+                .filter(GlobalVariable::isKeptInPlace)
+                .forEach(variable -> found.add(new Obstacle(
+                        device.owner(),
+                        device.id(),
+                        "the variable " + variable.symbol.name(),
+                        variable.symbol.bytes(),
+                        "its address was handed out, or its owner keeps it in place",
+                        () -> revoke(variable))));
+        return found;
+    }
+
+    /** Only its views go. The variable keeps its content, and can be asked for again. */
+    private synchronized void revoke(GlobalVariable variable) {
+        variable.revoke();
+        globals.remove(variable.symbol.name());
     }
 }

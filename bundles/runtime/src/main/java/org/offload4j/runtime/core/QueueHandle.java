@@ -157,10 +157,10 @@ final class QueueHandle implements DeviceQueue {
 
     @Override
     public void close() {
+        device.forget(timeline);
         if (timeline.isClosed()) {
             return;
         }
-        device.forget(timeline);
         timeline.close();
         try {
             new EventHandle(timeline, timeline.lastNumber()).await();

@@ -1,5 +1,7 @@
 package org.offload4j.runtime.core;
 
+import static org.offload4j.ErrorCode.CLOSED;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -42,6 +44,7 @@ abstract class Resource {
     }
 
     private volatile boolean closed;
+    private volatile boolean revoked;
     private volatile Use @Nullable [] uses;
 
     /** Gives the thing back. This is called once: inside the gate when it is closed and unused, or by the teardown. */
@@ -55,8 +58,21 @@ abstract class Resource {
     /** Told when a release has to wait. */
     void onDeferred() {}
 
-    final boolean isClosed() {
+    public final boolean isClosed() {
         return closed;
+    }
+
+    /** Whether it was a forced reload that closed it. */
+    public final boolean isRevoked() {
+        return revoked;
+    }
+
+    final void markRevoked() {
+        revoked = true;
+    }
+
+    final boolean hasBeenUsed() {
+        return uses != null;
     }
 
     /** Returns true to exactly one caller, who must then {@link #retire} it. */

@@ -18,7 +18,7 @@ import org.offload4j.runtime.compile.ImageTools;
 import org.offload4j.spi.Failures;
 
 /** An owner, which has a handle of its own on each device that it has asked for. */
-final class Scope implements Offload {
+public final class Scope implements Offload {
     private final OffloadRuntime runtime;
     private final Backends backends;
     private final String name;
@@ -38,7 +38,7 @@ final class Scope implements Offload {
     @Override
     public synchronized List<Device> devices() {
         checkOpen();
-        handles.keySet().removeIf(slot -> slot.backend.isRevoked());
+        handles.keySet().removeIf(slot -> slot.backend.isRevoked() || slot.isRetired());
         return runtime.backends().stream()
                 .flatMap(backend -> backend.slots().stream())
                 .<Device>map(slot -> handles.computeIfAbsent(slot, absent -> absent.open(name)))
@@ -100,12 +100,17 @@ final class Scope implements Offload {
 
     @Override
     public void close() {
+        close(new Reclaimed());
+    }
+
+    /** Closes it, and notes what was still open. */
+    public void close(Reclaimed reclaimed) {
         Failures failures = new Failures();
-        close(failures);
+        close(failures, reclaimed);
         failures.throwIfAny("closing " + name);
     }
 
-    private void close(Failures failures) {
+    private void close(Failures failures, Reclaimed reclaimed) {
         List<Scope> closingChildren;
         List<DeviceHandle> closingHandles;
         synchronized (this) {
@@ -114,8 +119,8 @@ final class Scope implements Offload {
             closingHandles = List.copyOf(handles.values());
             handles.clear();
         }
-        closingChildren.forEach(child -> child.close(failures));
-        closingHandles.forEach(handle -> handle.close(failures));
+        closingChildren.forEach(child -> child.close(failures, reclaimed));
+        closingHandles.forEach(handle -> handle.close(failures, reclaimed));
         if (parent != null) {
             parent.forget(this);
         }

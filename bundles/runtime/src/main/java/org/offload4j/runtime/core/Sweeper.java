@@ -8,7 +8,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.concurrent.Daemons;
-import org.offload4j.runtime.concurrent.Gate;
 import org.offload4j.spi.Failures;
 
 /**
@@ -20,21 +19,20 @@ final class Sweeper {
     private static final long LONGEST_NAP_NANOS = 50_000_000;
     private static final int KEPT_FAILURES = 16;
 
-    private final Gate gate;
+    private final AttachedBackend backend;
     private final Queue<OffloadException> failures = new ArrayBlockingQueue<>(KEPT_FAILURES);
-    private final String backend;
+
     private final Set<Timeline> watched = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean running = new AtomicBoolean();
 
-    Sweeper(Gate gate, String backend) {
-        this.gate = gate;
+    Sweeper(AttachedBackend backend) {
         this.backend = backend;
     }
 
     void watch(Timeline timeline) {
         watched.add(timeline);
         if (running.compareAndSet(false, true)) {
-            Daemons.startVirtual("offload4j-sweeper-" + backend, this::sweepWhileNeeded);
+            Daemons.startVirtual("offload4j-sweeper-" + backend.name(), this::sweepWhileNeeded);
         }
     }
 
@@ -45,6 +43,15 @@ final class Sweeper {
     /** Inside the gate. */
     void sweep() {
         watched.forEach(Timeline::sweep);
+    }
+
+    /** Inside the gate. Runs a release that has no caller to throw to. */
+    void attempt(Runnable release) {
+        try {
+            release.run();
+        } catch (OffloadException e) {
+            noteFailure(e);
+        }
     }
 
     /** A deferred release has no caller to throw to, so the backend's stop reports it too. */
@@ -62,13 +69,16 @@ final class Sweeper {
     private void sweepWhileNeeded() {
         for (long nap = FIRST_NAP_NANOS; ; nap = Math.min(2 * nap, LONGEST_NAP_NANOS)) {
             LockSupport.parkNanos(nap);
-            if (!gate.tryEnter()) {
-                return;
+            if (!backend.gate.tryEnter()) {
+                if (backend.isClosed()) {
+                    return;
+                }
+                continue;
             }
             try {
                 sweep();
             } finally {
-                gate.exit();
+                backend.gate.exit();
             }
             if (watched.isEmpty()) {
                 running.set(false);

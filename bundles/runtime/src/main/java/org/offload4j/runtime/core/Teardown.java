@@ -1,9 +1,10 @@
 package org.offload4j.runtime.core;
 
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.offload4j.runtime.concurrent.Backoff;
 import org.offload4j.runtime.concurrent.Daemons;
-import org.offload4j.runtime.memory.DriverUsage;
 import org.offload4j.spi.Failures;
 import org.offload4j.spi.LifecycleLog;
 import org.offload4j.spi.LifecycleLog.Step;
@@ -28,7 +29,8 @@ final class Teardown {
         log(Step.GATE_CLOSED, "");
         Backoff drain = new Backoff();
         boolean drained = isDrained();
-        while (!drained && drain.waitedNanos() < backend.runtime.drainTime().toNanos()) {
+        while (!drained
+                && drain.waitedNanos() < backend.runtime.settings().drainTime().toNanos()) {
             interrupted |= Thread.interrupted();
             drain.pause();
             drained = isDrained();
@@ -36,7 +38,7 @@ final class Teardown {
         if (drained) {
             log(Step.DRAINED, "");
             revoke();
-            freeEverything();
+            giveBack(slot -> false);
         } else {
             quarantine();
         }
@@ -62,15 +64,14 @@ final class Teardown {
         log(Step.QUARANTINED, "");
         revoke();
         Errors.LOG.log(
-                System.Logger.Level.WARNING,
-                "backend " + backend.name() + " is quarantined: its work has not ended, so nothing of it is freed yet");
+                System.Logger.Level.WARNING, "backend " + backend.name() + " is quarantined: " + backend.holdUp());
         Daemons.startPlatform("offload4j-quarantine-" + backend.name(), () -> {
             while (!isDrained()) {
                 Thread.interrupted();
                 LockSupport.parkNanos(QUARANTINE_POLL_NANOS);
             }
             log(Step.DRAINED, "");
-            freeEverything();
+            giveBack(slot -> false);
             backend.runtime.leaveQuarantine(backend);
         });
     }
@@ -80,24 +81,26 @@ final class Teardown {
         log(Step.HANDLES_REVOKED, "");
     }
 
-    private void freeEverything() {
+    /** Frees all that the driver has made, and returns the lease. A reload keeps slots, whose handles stay valid. */
+    void giveBack(Predicate<DeviceSlot> kept) {
         backend.sweeper.moveFailuresTo(failures);
+        List<DeviceSlot> slots =
+                backend.slots().stream().filter(slot -> !slot.isRetired()).toList();
         // A queue may refer to another device's queue or memory, so each step is done for all before the next.
-        backend.slots().forEach(slot -> slot.destroyQueues(failures));
-        backend.slots().forEach(slot -> slot.afterQueues(failures));
-        backend.slots().forEach(DeviceSlot::reportHeap);
-        backend.slots().forEach(slot -> slot.unloadPrograms(failures));
+        slots.forEach(slot -> slot.destroyQueues(kept.test(slot), failures));
+        slots.forEach(slot -> slot.afterQueues(failures));
+        slots.stream().filter(kept.negate()).forEach(DeviceSlot::reportHeap);
+        slots.forEach(slot -> slot.unloadPrograms(kept.test(slot), failures));
         long allocations = 0;
         long frees = 0;
-        for (DeviceSlot slot : backend.slots()) {
-            DriverUsage.Snapshot usage = slot.memory.destroy(failures);
-            allocations += usage.allocations();
-            frees += usage.frees();
-            slot.unbind();
+        for (DeviceSlot slot : slots) {
+            slot.freeMemory(kept.test(slot), failures);
+            allocations += slot.memory.usage().allocations();
+            frees += slot.memory.usage().frees();
         }
         log(Step.MEMORY_FREED, "driver allocations " + allocations + ", frees " + frees);
         log(Step.LEASE_RETURNED, "");
-        backend.lease.release(failures);
+        backend.releaseLease(failures);
     }
 
     private void log(Step step, String detail) {

@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -23,7 +24,7 @@ import org.offload4j.spi.DriverQueue;
  *
  * <p>The driver's queue is called only under the lock, inside the gate. Those who merely poll never wait for the lock.
  * Work that is done on the caller's thread takes a number here but none in the driver; since that happens only when the
- * queue is idle, one offset translates every number that is still of interest.
+ * queue is idle, as does a reload, one offset translates every number that is still of interest.
  */
 final class Timeline extends Resource {
     /** What {@link #submit} returns when the driver left the work to the runtime. */
@@ -55,13 +56,22 @@ final class Timeline extends Resource {
     }
 
     final DeviceSlot slot;
+    final String owner;
     final boolean timed;
     final FaultWatch watch = new FaultWatch(this);
+    final LaunchLog launches = new LaunchLog(this);
 
     private final ReentrantLock lock = new ReentrantLock();
     private final DeferredReleases deferred;
+
+    /** Null once it is destroyed, and between two drivers. */
     private @Nullable DriverQueue queue;
-    private long doneOnCallers;
+
+    private PastTimes past = PastTimes.NONE;
+
+    /** Our numbers less the driver's. */
+    private long offset;
+
     private volatile long submitted;
     private volatile long completed;
     /** Polling has failed, so the work has ended without completing. */
@@ -74,7 +84,8 @@ final class Timeline extends Resource {
 
     private boolean lastMarkMade;
 
-    Timeline(DeviceSlot slot, DriverQueue queue, boolean timed) {
+    Timeline(DeviceSlot slot, String owner, DriverQueue queue, boolean timed) {
+        this.owner = owner;
         this.slot = slot;
         this.queue = queue;
         this.timed = timed;
@@ -153,7 +164,7 @@ final class Timeline extends Resource {
         long number = submitted + 1;
         SUBMITTED.setRelease(this, number);
         if (outcome == Outcome.DONE) {
-            doneOnCallers++;
+            offset++;
             COMPLETED.setRelease(this, number);
         } else if (outcome == Outcome.AWAITED) {
             poll(number);
@@ -173,7 +184,7 @@ final class Timeline extends Resource {
                         }
                         // Closed or not, the other queue cannot retire before that operation has ended.
                         other.use(this);
-                        boolean queued = own.waitFor(requireNonNull(other.queue), number - other.doneOnCallers);
+                        boolean queued = own.waitFor(requireNonNull(other.queue), number - other.offset);
                         return queued ? Outcome.QUEUED : Outcome.DECLINED;
                     } finally {
                         other.lock.unlock();
@@ -182,8 +193,16 @@ final class Timeline extends Resource {
                 != DECLINED;
     }
 
+    Duration duration(long number) {
+        return time(number, own -> past.duration(own, number, offset));
+    }
+
+    Duration between(long earlier, long later) {
+        return time(Math.min(earlier, later), own -> past.between(own, earlier, later, offset));
+    }
+
     /** Asks a timed queue about finished operations, of which the oldest is given. */
-    Duration time(long oldest, ToLongFunction<DriverQueue> question) {
+    private Duration time(long oldest, ToLongFunction<DriverQueue> question) {
         return slot.call(driver -> {
             lock.lock();
             try {
@@ -218,7 +237,7 @@ final class Timeline extends Resource {
 
     /** Under the lock, when no more work can come. Puts a number on others' work, so that it is waited for like ours. */
     private void makeLastMark() {
-        if (shared && !lastMarkMade && queue != null && !abandoned) {
+        if (shared && !lastMarkMade && queue != null && !abandoned && submitted - completed < DeviceQueue.DEPTH) {
             lastMarkMade = true;
             try {
                 queue.mark();
@@ -231,7 +250,7 @@ final class Timeline extends Resource {
 
     void checkOpen() {
         if (isClosed()) {
-            throw slot.closed("the queue");
+            throw slot.closed("the queue", isRevoked());
         }
     }
 
@@ -267,7 +286,7 @@ final class Timeline extends Resource {
         return completed == submitted;
     }
 
-    /** For the teardown, which is alone. */
+    /** For a teardown or a reload, which is alone. */
     boolean hasDrained() {
         lock.lock();
         try {
@@ -305,7 +324,7 @@ final class Timeline extends Resource {
     private void poll(long wanted) {
         if (completed < wanted && queue != null && !abandoned) {
             try {
-                long reached = queue.poll(wanted - doneOnCallers) + doneOnCallers;
+                long reached = queue.poll(wanted - offset) + offset;
                 if (reached > completed) {
                     COMPLETED.setRelease(this, reached);
                 }
@@ -372,9 +391,7 @@ final class Timeline extends Resource {
         }
         boolean locked = lock.tryLock();
         try {
-            return locked
-                    && !hasPassed(number)
-                    && requireNonNull(queue).wake(Thread.currentThread(), number - doneOnCallers);
+            return locked && !hasPassed(number) && requireNonNull(queue).wake(Thread.currentThread(), number - offset);
         } catch (RuntimeException e) {
             throw slot.failure(e);
         } finally {
@@ -403,19 +420,13 @@ final class Timeline extends Resource {
         } finally {
             lock.unlock();
         }
-        for (Runnable action : due) {
-            try {
-                action.run();
-            } catch (OffloadException e) {
-                slot.backend.sweeper.noteFailure(e);
-            }
-        }
+        due.forEach(slot.backend.sweeper::attempt);
     }
 
     /** Refuses further work, and destroys the driver's queue when it and those that wait for it are done. */
     void close() {
-        if (markClosed() && slot.tryEnter()) {
-            try {
+        if (markClosed()) {
+            slot.cleanUp(() -> {
                 if (shared) {
                     lock.lock();
                     try {
@@ -426,9 +437,7 @@ final class Timeline extends Resource {
                 }
                 defer(nextNumber(), this::retire);
                 sweep();
-            } finally {
-                slot.exit();
-            }
+            });
         }
     }
 
@@ -436,17 +445,64 @@ final class Timeline extends Resource {
     void release() {
         lock.lock();
         try {
-            DriverQueue released = requireNonNull(queue);
-            queue = null;
             destroyed = true;
             slot.timelines.remove(this);
             try {
-                slot.dispose(released::destroy);
+                vacate();
             } finally {
                 watch.close();
             }
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Gives the driver's queue back, if there is one. */
+    void vacate() {
+        DriverQueue released = queue;
+        queue = null;
+        if (released != null) {
+            slot.dispose(released::destroy);
+        }
+    }
+
+    // The rest is for a reload, which is alone in the gate and has found the queue idle.
+
+    Optional<Obstacle> obstacle() {
+        return !shared || isClosed()
+                ? Optional.empty()
+                : Optional.of(new Obstacle(owner, slot.id(), "a queue", 0, "its native handle was handed out", () -> {
+                    markRevoked();
+                    close();
+                }));
+    }
+
+    void saveTimes() {
+        if (timed) {
+            past = past.plus(requireNonNull(queue), markAndWait(), offset);
+        }
+    }
+
+    void rebind() {
+        queue = slot.driver().createQueue(timed);
+        offset = submitted;
+        if (timed) {
+            past = past.anchoredAt(markAndWait());
+        }
+    }
+
+    /** The number is taken only afterwards, so that no one can be left waiting for a mark that failed. */
+    private long markAndWait() {
+        DriverQueue own = requireNonNull(queue);
+        own.mark();
+        DirectCopier.await(own, nextNumber() - offset);
+        advance();
+        completed = submitted;
+        return submitted;
+    }
+
+    /** When calls are about to come again. */
+    void resume() {
+        lastMarkMade = false;
     }
 }

@@ -143,7 +143,7 @@ final class Transfers {
         boolean outgoing = from.device.slot == timeline.slot;
         // The far side must not be written, or read, before the work that this queue already has.
         timeline.await(timeline.lastNumber());
-        Timeline far = (outgoing ? to : from).device.slot.newTimeline(false);
+        Timeline far = (outgoing ? to : from).device.slot.newTimeline(timeline.owner, false);
         try (Arena arena = Arena.ofConfined()) {
             Transfers reader = outgoing ? this : new Transfers(far);
             Transfers writer = outgoing ? new Transfers(far) : this;

@@ -1,13 +1,16 @@
 package org.offload4j.runtime.memory;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,13 +18,17 @@ import org.jspecify.annotations.Nullable;
  * that a few small buffers cannot hold on to a large chunk. It never calls the driver.
  */
 final class BlockHeap {
-    private static final Comparator<Block> BY_SIZE =
-            (a, b) -> a.size != b.size ? Long.compare(a.size, b.size) : Long.compareUnsigned(a.address(), b.address());
-    private static final Chunk LOWEST = new Chunk(0, 0, 0);
+    private static final Comparator<Block> BY_SIZE = (a, b) -> a.size != b.size
+            ? Long.compare(a.size, b.size)
+            : a.chunk != b.chunk ? Long.compare(a.chunk.serial, b.chunk.serial) : Long.compare(a.offset, b.offset);
+    private static final Chunk LOWEST = new Chunk(0);
+
+    /** Copying a gap of up to this size costs less than another copy does. */
+    private static final long SMALL_GAP = 32 << 10;
 
     private final TreeSet<Block> small = new TreeSet<>(BY_SIZE);
     private final TreeSet<Block> large = new TreeSet<>(BY_SIZE);
-    private final Set<Chunk> chunks = new HashSet<>();
+    private final Set<Chunk> chunks = new LinkedHashSet<>();
     /** The free blocks that are whole chunks, longest idle first. */
     private final LinkedHashSet<Block> idleChunks = new LinkedHashSet<>();
 
@@ -84,6 +91,30 @@ final class BlockHeap {
         idleChunks.clear();
         freeBytes = 0;
         return all;
+    }
+
+    synchronized List<Chunk> chunks() {
+        return List.copyOf(chunks);
+    }
+
+    /** Spans that cover every block in use, but for some whose content does not matter. */
+    synchronized List<Span> usedSpans(List<Block> ignored) {
+        Map<Chunk, List<Block>> gaps = Stream.of(small, large, ignored)
+                .flatMap(Collection::stream)
+                .filter(gap -> gap.size > SMALL_GAP || gap.after == null)
+                .sorted(Comparator.comparingLong(gap -> gap.offset))
+                .collect(Collectors.groupingBy(gap -> gap.chunk));
+        List<Span> spans = new ArrayList<>();
+        for (Chunk chunk : chunks) {
+            long start = 0;
+            for (Block gap : gaps.getOrDefault(chunk, List.of())) {
+                spans.add(new Span(chunk, start, gap.offset - start));
+                start = gap.offset + gap.size;
+            }
+            spans.add(new Span(chunk, start, chunk.bytes() - start));
+        }
+        spans.removeIf(span -> span.bytes() <= 0);
+        return spans;
     }
 
     synchronized long freeBytes() {

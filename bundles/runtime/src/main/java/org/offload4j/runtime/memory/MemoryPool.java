@@ -110,6 +110,21 @@ public final class MemoryPool {
         free(heap.evictAll(), failures);
     }
 
+    /** What a reload has to copy. */
+    public List<Span> usedSpans(List<Block> ignored) {
+        return heap.usedSpans(ignored);
+    }
+
+    /** Gives all memory back to the driver, and keeps the chunks and their blocks. Only the caches may be used meanwhile. */
+    public void vacate(Failures failures) {
+        heap.chunks().forEach(chunk -> vacate(chunk, failures));
+    }
+
+    /** Undoes {@link #vacate} with another driver. The content is undefined. */
+    public void refill() {
+        heap.chunks().stream().filter(chunk -> chunk.vacant).forEach(this::fill);
+    }
+
     public long idleBytes() {
         long bytes = heap.freeBytes();
         for (int stripe = 0; stripe < Stripes.COUNT; stripe++) {
@@ -151,17 +166,31 @@ public final class MemoryPool {
     }
 
     private Chunk newChunk(long bytes) {
-        Chunk chunk = source.allocate(bytes);
-        usage.allocated(chunk);
+        Chunk chunk = new Chunk(bytes);
+        fill(chunk);
         return chunk;
     }
 
-    /** A chunk whose free fails is forgotten all the same: trying again could free it twice. */
+    private void fill(Chunk chunk) {
+        source.fill(chunk);
+        chunk.vacant = false;
+        usage.allocated(chunk);
+    }
+
+    /** A chunk whose free fails counts as vacant all the same: trying again could free it twice. */
+    private void vacate(Chunk chunk, Failures failures) {
+        if (!chunk.vacant) {
+            chunk.vacant = true;
+            failures.attempt("free memory", () -> source.vacate(chunk));
+            usage.freed(chunk);
+        }
+    }
+
     private long free(List<Chunk> chunks, Failures failures) {
         long bytes = 0;
         for (Chunk chunk : chunks) {
-            failures.attempt("free memory", () -> source.free(chunk));
-            usage.freed(chunk);
+            vacate(chunk, failures);
+            source.discard(chunk);
             bytes += chunk.bytes();
         }
         return bytes;

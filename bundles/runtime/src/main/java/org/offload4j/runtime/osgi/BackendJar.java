@@ -1,21 +1,30 @@
 package org.offload4j.runtime.osgi;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.URLConnection;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.Enumeration;
+import java.util.List;
 import java.util.Objects;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.JarInputStream;
+import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.zip.Deflater;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.image.UserFiles;
 import org.offload4j.spi.BackendActivator;
 import org.offload4j.spi.Failures;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 
 /**
@@ -56,6 +65,35 @@ record BackendJar(String name, String location, byte[] bytes) {
         } catch (IOException | IllegalArgumentException e) {
             throw new OffloadException(ErrorCode.IO, "cannot read " + nameOrUrl + ": " + e, e);
         }
+    }
+
+    /** The code that a bundle is running, whatever has become of its file. */
+    static BackendJar copyOf(String name, String location, Bundle bundle) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        long version = bundle.getLastModified();
+        try (JarOutputStream jar = new JarOutputStream(bytes)) {
+            jar.setLevel(Deflater.NO_COMPRESSION);
+            Deque<String> paths = new ArrayDeque<>(List.of("/"));
+            for (String path = paths.poll(); path != null; path = paths.poll()) {
+                if (path.endsWith("/")) {
+                    Enumeration<String> entries = bundle.getEntryPaths(path);
+                    paths.addAll(entries == null ? List.of() : Collections.list(entries));
+                } else {
+                    jar.putNextEntry(new JarEntry(path));
+                    try (InputStream in = bundle.getEntry(path).openStream()) {
+                        in.transferTo(jar);
+                    }
+                }
+            }
+        } catch (IOException e) {
+            throw new OffloadException(ErrorCode.IO, "cannot keep a copy of its code: " + e, e);
+        } catch (RuntimeException e) {
+            version = -1; // Felix throws in many ways for a bundle that is being replaced.
+        }
+        if (bundle.getLastModified() != version) {
+            throw new OffloadException(ErrorCode.BUSY, "someone else is changing its bundle");
+        }
+        return new BackendJar(name, location, bytes.toByteArray());
     }
 
     private static BackendJar check(String shown, String location, byte[] bytes) {

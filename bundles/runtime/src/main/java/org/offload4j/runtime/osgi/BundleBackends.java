@@ -5,36 +5,40 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentHashMap;
 import org.offload4j.BackendInfo;
 import org.offload4j.BackendInfo.State;
 import org.offload4j.Backends;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
-import org.offload4j.runtime.concurrent.Backoff;
+import org.offload4j.ReloadOptions;
+import org.offload4j.ReloadReport;
 import org.offload4j.runtime.core.AttachedBackend;
 import org.offload4j.runtime.core.DeviceSlot;
 import org.offload4j.runtime.core.OffloadRuntime;
+import org.offload4j.runtime.core.Reload;
 import org.offload4j.spi.BackendActivator;
-import org.offload4j.spi.Failures;
-import org.offload4j.spi.LifecycleLog;
-import org.offload4j.spi.LifecycleLog.Step;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 
 /** Manages backends with the framework's ordinary operations, and keeps no state that could disagree with it. */
 final class BundleBackends implements Backends {
-    /** SCR normally activates within the bundle's start, but leaves it to another thread that is already at work. */
-    private static final Duration ACTIVATION_TIME = Duration.ofSeconds(2);
+    /** Where a reload took a bundle's code from, while the bundle has not changed since. */
+    private record Origin(long bundle, long changed, String location) {}
 
     private final BundleContext context;
     private final OffloadRuntime runtime;
 
-    BundleBackends(BundleContext context, OffloadRuntime runtime) {
+    private final DeviceServices devices;
+    private final FrameworkCalls framework;
+    private final Map<String, Origin> origins = new ConcurrentHashMap<>();
+
+    BundleBackends(BundleContext context, OffloadRuntime runtime, DeviceServices devices) {
+        this.devices = devices;
+        framework = new FrameworkCalls(runtime);
         this.context = context;
         this.runtime = runtime;
     }
@@ -47,8 +51,15 @@ final class BundleBackends implements Backends {
             BackendInfo current = all.get(backend.name());
             if (current == null || current.state() == State.STOPPED) {
                 String version = current == null ? "" : current.version();
-                String detail = "its work has not ended, so nothing of it is freed yet";
-                all.put(backend.name(), new BackendInfo(backend.name(), version, State.QUARANTINED, List.of(), detail));
+                all.put(
+                        backend.name(),
+                        new BackendInfo(backend.name(), version, State.QUARANTINED, List.of(), backend.holdUp()));
+            } else {
+                String detail = (current.detail().isEmpty() ? "" : current.detail() + "; ")
+                        + "an earlier start is quarantined: " + backend.holdUp();
+                all.put(
+                        backend.name(),
+                        new BackendInfo(backend.name(), current.version(), current.state(), current.devices(), detail));
             }
         }
         return List.copyOf(all.values());
@@ -62,11 +73,11 @@ final class BundleBackends implements Backends {
 
     @Override
     public BackendInfo install(String nameOrUrl) {
-        return install(withContext(() -> BackendJar.read(nameOrUrl, context)));
+        return install(framework.ask(() -> BackendJar.read(nameOrUrl, context)));
     }
 
     private BackendInfo install(BackendJar jar) {
-        if (bundles().containsKey(jar.name()) || withContext(() -> context.getBundle(jar.location()) != null)) {
+        if (bundles().containsKey(jar.name()) || framework.ask(() -> context.getBundle(jar.location()) != null)) {
             throw new OffloadException(
                     ErrorCode.INVALID_ARGUMENT, "backend " + jar.name() + " is already installed; uninstall it first");
         }
@@ -74,7 +85,7 @@ final class BundleBackends implements Backends {
         try {
             bundle = context.installBundle(jar.location(), new ByteArrayInputStream(jar.bytes()));
         } catch (BundleException | IllegalStateException e) {
-            throw failure("could not install backend " + jar.name(), e);
+            throw framework.failure("could not install backend " + jar.name(), e);
         }
         try {
             return start(jar.name(), bundle);
@@ -95,7 +106,7 @@ final class BundleBackends implements Backends {
             // Stopped apart, because the framework only logs what fails during an uninstall.
             stop(name, bundle);
         } finally {
-            change("uninstall backend " + name, bundle::uninstall);
+            framework.change("uninstall backend " + name, bundle::uninstall);
         }
     }
 
@@ -109,15 +120,9 @@ final class BundleBackends implements Backends {
     }
 
     private BackendInfo start(String name, Bundle bundle) {
-        change("start backend " + name, bundle::start);
-        Backoff wait = new Backoff();
+        framework.change("start backend " + name, bundle::start);
+        Activation.await(name, () -> describe(name, bundle).state() != State.DETACHED);
         BackendInfo info = describe(name, bundle);
-        while (info.state() == State.DETACHED
-                && startFailure(name).isEmpty()
-                && wait.waitedNanos() < ACTIVATION_TIME.toNanos()) {
-            wait.pause();
-            info = describe(name, bundle);
-        }
         if (info.state() == State.DETACHED) {
             throw new OffloadException(
                     ErrorCode.BACKEND_FAILURE, "could not start backend " + name + ": " + info.detail());
@@ -131,41 +136,98 @@ final class BundleBackends implements Backends {
     }
 
     private void stop(String name, Bundle bundle) {
-        change("stop backend " + name + " cleanly", bundle::stop);
+        attached(name).flatMap(AttachedBackend::reload).ifPresent(Reload::awaitExchange);
+        framework.change("stop backend " + name + " cleanly", bundle::stop);
+    }
+
+    @Override
+    public ReloadReport reload(String name, ReloadOptions options) {
+        Bundle bundle = find(name);
+        try {
+            BackendJar old = BackendJar.copyOf(name, originOf(name, bundle), bundle);
+            BackendJar next = options.jar().map(BackendJar::read).orElseGet(() -> readAgain(old));
+            if (!next.name().equals(name)) {
+                throw new OffloadException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        options.jar().map(Path::toString).orElse(next.location()) + " holds backend " + next.name());
+            }
+            return reload(bundle, old, next, options);
+        } catch (OffloadException e) {
+            throw new OffloadException(e.code(), "could not reload backend " + name + ": " + e.getMessage(), e);
+        }
+    }
+
+    private ReloadReport reload(Bundle bundle, BackendJar old, BackendJar next, ReloadOptions options) {
+        String name = old.name();
+        BundleReload change = new BundleReload(framework, devices, bundle, old, next);
+        BackendJar running = old;
+        try {
+            Optional<Reload> reload = attached(name).map(backend -> change.underLoad(backend, options));
+            if (reload.isEmpty()) {
+                change.whileIdle();
+            }
+            running = next;
+            return reload.map(done -> done.report(describe(name, bundle)))
+                    .orElseGet(() -> new ReloadReport(start(name, bundle), Duration.ZERO, 0, List.of()));
+        } finally {
+            origins.put(name, new Origin(bundle.getBundleId(), bundle.getLastModified(), running.location()));
+        }
+    }
+
+    private String originOf(String name, Bundle bundle) {
+        Origin known = origins.get(name);
+        return known != null && known.bundle() == bundle.getBundleId() && known.changed() == bundle.getLastModified()
+                ? known.location()
+                : bundle.getLocation();
+    }
+
+    private BackendJar readAgain(BackendJar running) {
+        try {
+            return framework.ask(() -> BackendJar.read(running.location(), context));
+        } catch (OffloadException e) {
+            if (e.code() == ErrorCode.IO || e.code() == ErrorCode.NOT_FOUND) {
+                return running;
+            }
+            throw e;
+        }
+    }
+
+    private Optional<AttachedBackend> attached(String name) {
+        return runtime.backends().stream()
+                .filter(backend -> backend.name().equals(name))
+                .findFirst();
+    }
+
+    private static BackendInfo describe(AttachedBackend backend, String version) {
+        List<String> ids = backend.slots().stream().map(DeviceSlot::id).toList();
+        Optional<Reload> reload = backend.reload();
+        if (reload.isPresent()) {
+            return new BackendInfo(
+                    backend.name(), version, State.RELOADING, ids, reload.get().activity());
+        }
+        return ids.isEmpty()
+                ? new BackendInfo(
+                        backend.name(),
+                        version,
+                        State.UNAVAILABLE,
+                        ids,
+                        backend.unavailable().orElse("no device"))
+                : new BackendInfo(backend.name(), version, State.ACTIVE, ids, backend.notes());
     }
 
     private BackendInfo describe(String name, Bundle bundle) {
         String version = bundle.getVersion().toString();
-        for (AttachedBackend backend : runtime.backends()) {
-            if (backend.name().equals(name)) {
-                List<String> devices =
-                        backend.slots().stream().map(DeviceSlot::id).toList();
-                return devices.isEmpty()
-                        ? new BackendInfo(
-                                name,
-                                version,
-                                State.UNAVAILABLE,
-                                devices,
-                                backend.unavailable().orElse("no device"))
-                        : new BackendInfo(name, version, State.ACTIVE, devices, backend.notes());
-            }
+        Optional<AttachedBackend> attached = attached(name);
+        if (attached.isPresent()) {
+            return describe(attached.get(), version);
         }
-        Optional<String> failure = startFailure(name);
+        Optional<String> failure = Activation.failure(name);
         if (bundle.getState() == Bundle.ACTIVE) {
             return new BackendInfo(
                     name, version, State.DETACHED, List.of(), failure.orElse("its memory manager is not active"));
         }
         return new BackendInfo(
                 name, version, failure.isPresent() ? State.FAILED : State.STOPPED, List.of(), failure.orElse(""));
-    }
-
-    /** The reason, if the last thing that happened to a backend was a failed start, whoever asked for it. */
-    private static Optional<String> startFailure(String name) {
-        return LifecycleLog.since(0).reversed().stream()
-                .filter(entry -> entry.backend().equals(name) && entry.step() != Step.PLUGIN_REGISTERED)
-                .findFirst()
-                .filter(entry -> entry.step() == Step.START_FAILED)
-                .map(LifecycleLog.Entry::detail);
     }
 
     private Bundle find(String name) {
@@ -181,7 +243,7 @@ final class BundleBackends implements Backends {
     /** Of two bundles that claim one name, the one that is running counts, and otherwise the older. */
     private Map<String, Bundle> bundles() {
         Map<String, Bundle> bundles = new TreeMap<>();
-        for (Bundle bundle : withContext(context::getBundles)) {
+        for (Bundle bundle : framework.ask(context::getBundles)) {
             String name = bundle.getHeaders("").get(BackendActivator.NAME_HEADER);
             if (name != null) {
                 bundles.merge(
@@ -192,41 +254,5 @@ final class BundleBackends implements Backends {
             }
         }
         return bundles;
-    }
-
-    private <T> T withContext(Supplier<T> question) {
-        runtime.checkRunning();
-        try {
-            return question.get();
-        } catch (IllegalStateException e) {
-            throw failure("the runtime's bundle has stopped", e);
-        }
-    }
-
-    private interface Change {
-        void run() throws BundleException;
-    }
-
-    private void change(String what, Change change) {
-        // Felix gives up on its locks when the thread is interrupted, which could leave a change half made.
-        boolean interrupted = Thread.interrupted();
-        try {
-            change.run();
-        } catch (BundleException | IllegalStateException e) {
-            throw failure("could not " + what, e);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
-
-    private OffloadException failure(String what, Exception thrown) {
-        runtime.checkRunning();
-        Throwable cause = Objects.requireNonNullElse(thrown.getCause(), thrown);
-        String reason = Failures.describe(cause)
-                .replaceAll("(?s) Unresolved requirements:.*", "")
-                .replace('\n', ' ');
-        return new OffloadException(ErrorCode.BACKEND_FAILURE, what + ": " + reason, cause);
     }
 }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.offload4j.Device;
 import org.offload4j.runtime.core.DeviceHandle;
 import org.offload4j.runtime.core.DeviceSlot;
+import org.offload4j.runtime.core.Reclaimed;
 import org.offload4j.spi.Failures;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
@@ -81,9 +82,9 @@ final class DeviceService {
         }
     }
 
-    private static void close(Device device) {
+    private static void close(Device device, Reclaimed reclaimed) {
         Failures failures = new Failures();
-        ((DeviceHandle) device).close(failures);
+        ((DeviceHandle) device).close(failures, reclaimed);
         failures.throwIfAny("releasing " + device.id());
     }
 }

@@ -1,9 +1,11 @@
 package org.offload4j.runtime.osgi;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.offload4j.Device;
 import org.offload4j.runtime.core.AttachedBackend;
 import org.offload4j.runtime.core.DeviceSlot;
@@ -19,7 +21,7 @@ final class DeviceServices implements DeviceRegistry {
 
     private final BundleContext context;
     private final OffloadRuntime runtime;
-    private final Set<Published> attachments = ConcurrentHashMap.newKeySet();
+    private final Map<AttachedBackend, Published> attachments = new ConcurrentHashMap<>();
 
     DeviceServices(BundleContext context, OffloadRuntime runtime) {
         this.context = context;
@@ -28,18 +30,26 @@ final class DeviceServices implements DeviceRegistry {
 
     @Override
     public synchronized Attachment attach(Lease lease) {
-        Published attachment = new Published(runtime.attach(lease));
-        attachments.add(attachment);
-        return attachment;
+        return attachments.computeIfAbsent(runtime.attach(lease), Published::new);
+    }
+
+    /** Brings the services in line with a backend's devices, which a reload may have changed. */
+    void refresh(AttachedBackend backend) {
+        Optional.ofNullable(attachments.get(backend)).ifPresent(Published::publish);
+    }
+
+    /** For a backend whose reload could not put its data back. */
+    void remove(AttachedBackend backend) {
+        Optional.ofNullable(attachments.get(backend)).ifPresent(Published::remove);
     }
 
     /** Detaches what SCR has not, as when it gave up on a slow component. The runtime takes no new ones by now. */
     void detachAll() {
         List<Published> left;
         synchronized (this) {
-            left = List.copyOf(attachments);
+            left = List.copyOf(attachments.values());
         }
-        left.forEach(Published::detach);
+        left.forEach(Published::remove);
     }
 
     /**
@@ -51,8 +61,8 @@ final class DeviceServices implements DeviceRegistry {
         boolean repaired = true;
         for (int round = 0; repaired && round < MOST_REPAIRS; round++) {
             repaired = false;
-            for (Published attachment : attachments) {
-                for (DeviceService service : attachment.services) {
+            for (Published attachment : attachments.values()) {
+                for (DeviceService service : attachment.services.values()) {
                     repaired |= service.registerAgainIfLost();
                 }
             }
@@ -61,31 +71,53 @@ final class DeviceServices implements DeviceRegistry {
 
     private final class Published implements Attachment {
         private final AttachedBackend backend;
-        private final List<DeviceService> services;
+        private final Map<DeviceSlot, DeviceService> services = new ConcurrentHashMap<>();
+        private boolean removed;
 
         Published(AttachedBackend backend) {
             this.backend = backend;
-            services = backend.slots().stream()
-                    .map(slot -> new DeviceService(context, backend.name(), slot))
-                    .toList();
         }
 
         @Override
         public void publish() {
-            // Logged first, because users activate and go to work within the registration.
-            String ids = backend.slots().stream().map(DeviceSlot::id).collect(Collectors.joining(" "));
-            LifecycleLog.add(backend.name(), LifecycleLog.Step.DEVICES_PUBLISHED, ids);
-            services.forEach(DeviceService::register);
+            List<DeviceService> gone = new ArrayList<>();
+            Map<String, DeviceService> added = new LinkedHashMap<>();
+            synchronized (this) {
+                List<DeviceSlot> slots = removed ? List.of() : backend.slots();
+                for (DeviceSlot slot : List.copyOf(services.keySet())) {
+                    if (!slots.contains(slot)) {
+                        gone.add(services.remove(slot));
+                    }
+                }
+                for (DeviceSlot slot : slots) {
+                    DeviceService service = new DeviceService(context, backend.name(), slot);
+                    if (services.putIfAbsent(slot, service) == null) {
+                        added.put(slot.id(), service);
+                    }
+                }
+            }
+            gone.forEach(DeviceService::withdraw);
+            if (!added.isEmpty()) {
+                // Logged first, because users activate and go to work within the registration.
+                LifecycleLog.add(backend.name(), LifecycleLog.Step.DEVICES_PUBLISHED, String.join(" ", added.keySet()));
+                added.values().forEach(DeviceService::register);
+            }
             repairLostServices();
         }
 
         @Override
         public void detach() {
-            attachments.remove(this);
-            backend.detach(() -> {
-                services.forEach(DeviceService::withdraw);
-                repairLostServices();
-            });
+            if (!backend.handOver()) {
+                remove();
+            }
+        }
+
+        void remove() {
+            synchronized (this) {
+                removed = true;
+            }
+            attachments.remove(backend);
+            backend.detach(this::publish);
         }
     }
 }

@@ -3,19 +3,20 @@ package org.offload4j.runtime.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.offload4j.HeapSettings;
+import org.offload4j.spi.Setting;
 
 class SettingsTest {
     @Test
     void hasDefaults() {
-        assertThat(Settings.from(Map.of("LIBOMPTARGET_HEAP_SIZE", " ")))
-                .isEqualTo(new Settings(
-                        new HeapSettings(512 << 20, HeapSettings.Allocator.BUMP, false), false, Optional.empty()));
+        assertThat(from(Map.of("LIBOMPTARGET_HEAP_SIZE", " ")).heap())
+                .isEqualTo(new HeapSettings(512 << 20, HeapSettings.Allocator.BUMP, false));
+        assertThat(from(Map.of()).quotas()).isSameAs(Quotas.NONE);
     }
 
     @ParameterizedTest
@@ -30,20 +31,16 @@ class SettingsTest {
         "010,10"
     })
     void readsSizes(String text, long bytes) {
-        assertThat(Settings.from(Map.of("LIBOMPTARGET_HEAP_SIZE", text + "\r"))
-                        .heap()
-                        .bytes())
+        assertThat(from(Map.of("LIBOMPTARGET_HEAP_SIZE", text + "\r")).heap().bytes())
                 .isEqualTo(bytes);
     }
 
     @ParameterizedTest
     @CsvSource({"1,true,false", "8,false,true", "9,true,true", "0x6,false,false"})
     void readsTheDebugMask(String mask, boolean assertions, boolean tracked) {
-        assertThat(Settings.from(Map.of("LIBOMPTARGET_DEVICE_RTL_DEBUG", mask, "OFFLOAD_HEAP_ALLOCATOR", "Reusing")))
-                .isEqualTo(new Settings(
-                        new HeapSettings(512 << 20, HeapSettings.Allocator.REUSING, tracked),
-                        assertions,
-                        Optional.empty()));
+        assertThat(from(Map.of("LIBOMPTARGET_DEVICE_RTL_DEBUG", mask, "OFFLOAD_HEAP_ALLOCATOR", "Reusing")))
+                .extracting(Settings::heap, Settings::assertions)
+                .containsExactly(new HeapSettings(512 << 20, HeapSettings.Allocator.REUSING, tracked), assertions);
     }
 
     @ParameterizedTest
@@ -57,10 +54,24 @@ class SettingsTest {
                 "LIBOMPTARGET_HEAP_SIZE=1T",
                 "LIBOMPTARGET_HEAP_SIZE=18446744073709551617",
                 "LIBOMPTARGET_DEVICE_RTL_DEBUG=on",
-                "OFFLOAD_HEAP_ALLOCATOR=best"
+                "OFFLOAD_HEAP_ALLOCATOR=best",
+                "OFFLOAD_QUOTA=1G,2G",
+                "OFFLOAD_QUOTA=1,5G",
+                "OFFLOAD_QUOTA=1G,",
+                "OFFLOAD_DRAIN_MILLIS=5000",
+                "OFFLOAD_ALLOCATION_TRACES=maybe"
             })
     void namesABadValue(String name, String text) {
-        assertThatThrownBy(() -> Settings.from(Map.of(name, text)))
-                .hasMessageStartingWith("bad " + name + " '" + text + "': ");
+        assertThatThrownBy(() -> from(Map.of(name, text))).hasMessageStartingWith("bad " + name + " '" + text + "': ");
+    }
+
+    @Test
+    void readsQuotas() {
+        Quotas quotas = from(Map.of("OFFLOAD_QUOTA", "1K , big.one = 2 MiB")).quotas();
+        assertThat(List.of(quotas.of("big.one"), quotas.of("other"))).containsExactly(2L << 20, 1024L);
+    }
+
+    private static Settings from(Map<String, String> environment) {
+        return Settings.from(option -> Setting.of(option.variable(), environment.get(option.variable())));
     }
 }

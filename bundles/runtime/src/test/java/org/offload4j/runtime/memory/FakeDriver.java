@@ -16,19 +16,19 @@ final class FakeDriver implements ChunkSource {
     }
 
     @Override
-    public synchronized Chunk allocate(long bytes) {
+    public synchronized void fill(Chunk chunk) {
+        long bytes = chunk.bytes();
         assertThat(bytes % 256).isZero();
         if (reserved() + bytes > capacity) {
             throw new OutOfDeviceMemoryException("full");
         }
-        Chunk chunk = new Chunk(next, next + 7, bytes);
+        chunk.moveTo(next, next + 7);
         next += bytes;
         chunks.put(chunk.address(), chunk);
-        return chunk;
     }
 
     @Override
-    public synchronized void free(Chunk chunk) {
+    public synchronized void vacate(Chunk chunk) {
         assertThat(chunks.remove(chunk.address()))
                 .as("a chunk that is allocated")
                 .isEqualTo(chunk);

@@ -26,6 +26,7 @@ public final class OffloadCommands {
             "uninstall",
             "start",
             "stop",
+            "reload",
             "run",
             "compile",
             "inspect",
@@ -85,6 +86,12 @@ public final class OffloadCommands {
         expect(words, 1, 1, "stop BACKEND");
         runtime.offload().backends().stop(words[0]);
         printState(words[0]);
+    }
+
+    @Descriptor("replace a backend's code, while its users keep their handles")
+    public void reload(CommandSession session, @Descriptor(ReloadCommand.HELP) String... words) {
+        new ReloadCommand(Stream.of(words).map(String::valueOf).toList(), folder(session))
+                .run(runtime.offload().backends(), System.out);
     }
 
     @Descriptor("run a kernel, and print each buffer that is not const")

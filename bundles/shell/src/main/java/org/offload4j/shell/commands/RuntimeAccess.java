@@ -11,7 +11,7 @@ import org.offload4j.Device;
 import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
-import org.offload4j.shell.deploy.BundleCheck;
+import org.offload4j.shell.deploy.BundleFiles;
 import org.offload4j.spi.BackendActivator;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
@@ -66,7 +66,7 @@ public final class RuntimeAccess {
         String folder = context.getProperty("offload4j.deploy");
         return Stream.of(context.getBundles())
                 .filter(bundle -> backend.equals(bundle.getHeaders("").get(BackendActivator.NAME_HEADER)))
-                .flatMap(bundle -> BundleCheck.fileOf(bundle).stream())
+                .flatMap(bundle -> BundleFiles.fileOf(bundle).stream())
                 .filter(file -> folder != null
                         && file.startsWith(Path.of(folder).toAbsolutePath().normalize())
                         && Files.exists(file))

@@ -10,6 +10,7 @@ import org.jline.reader.Completer;
 import org.jline.reader.LineReader;
 import org.jline.reader.ParsedLine;
 import org.offload4j.shell.commands.CompileCommand;
+import org.offload4j.shell.commands.ReloadCommand;
 import org.offload4j.shell.commands.RuntimeAccess;
 import org.offload4j.shell.run.RunRequest;
 import org.osgi.framework.Bundle;
@@ -38,6 +39,15 @@ final class Completions implements Completer {
         String command = before.getFirst();
         switch (FelixCommands.SHARED_NAMES.contains(command) ? "felix:" + command : command.replace("offload:", "")) {
             case "start", "stop", "uninstall", "selftest" -> offer(runtime.installedBackends(), candidates);
+            case "reload" -> {
+                if (line.word().startsWith("-")) {
+                    offer(ReloadCommand.OPTIONS, candidates);
+                } else if (before.size() == 1) {
+                    offer(runtime.installedBackends(), candidates);
+                } else {
+                    files.run();
+                }
+            }
             case "memory", "trim" -> offer(runtime.deviceIds(), candidates);
             case "install" -> {
                 offer(runtime.shippedBackends(), candidates);

@@ -6,7 +6,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,22 +28,15 @@ final class Invocation {
     private final BundleContext context;
     private final RuntimeAccess runtime;
     private final CommandProcessor processor;
-    private final PrintStream out;
-    private final PrintStream err;
+    private final Caller caller;
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private volatile @Nullable Runnable restoreTerminal;
 
-    Invocation(
-            BundleContext context,
-            RuntimeAccess runtime,
-            CommandProcessor processor,
-            PrintStream out,
-            PrintStream err) {
+    Invocation(BundleContext context, RuntimeAccess runtime, CommandProcessor processor, Caller caller) {
         this.context = context;
         this.runtime = runtime;
         this.processor = processor;
-        this.out = out;
-        this.err = err;
+        this.caller = caller;
     }
 
     /** Blocks until the command line has ended, and returns the exit status. */
@@ -81,12 +73,12 @@ final class Invocation {
             }
             case "-c" -> {
                 expect(rest, 1, "-c 'COMMANDS'");
-                yield interpreter(newSession(System.in)).run(rest.getFirst());
+                yield interpreter(newSession(caller.in())).run(rest.getFirst());
             }
             case "script" -> {
                 expect(rest, 1, "script FILE");
-                Path file = Path.of(rest.getFirst());
-                yield interpreter(newSession(System.in)).run(read(file), line -> file + ":" + line + ": ");
+                Path file = caller.folder().resolve(rest.getFirst());
+                yield interpreter(newSession(caller.in())).run(read(file), line -> file + ":" + line + ": ");
             }
             case "help" -> {
                 expect(rest, 1, "help [COMMAND]");
@@ -97,7 +89,7 @@ final class Invocation {
     }
 
     private boolean call(String name, List<String> words) {
-        Session session = newSession(System.in);
+        Session session = newSession(caller.in());
         Function command = session.command(preferOurs(name, session));
         if (command == null) {
             throw Problems.invalid("unknown command " + name + "; 'offload help' lists the commands");
@@ -106,7 +98,7 @@ final class Invocation {
     }
 
     private boolean help(String name) {
-        return call("felix:help", List.of(preferOurs(name, newSession(System.in))));
+        return call("felix:help", List.of(preferOurs(name, newSession(caller.in()))));
     }
 
     private static String preferOurs(String name, Session session) {
@@ -135,7 +127,9 @@ final class Invocation {
     }
 
     private Session newSession(InputStream in) {
-        return new Session(processor, new FelixCommands(context, runtime), in, out, err);
+        Session session = new Session(processor, new FelixCommands(context, runtime), in, caller.out(), caller.err());
+        session.gogo().currentDir(caller.folder().toAbsolutePath());
+        return session;
     }
 
     private Interpreter interpreter(Session session) {
@@ -144,7 +138,7 @@ final class Invocation {
 
     private void report(String message) {
         if (!status.isDone()) {
-            err.println("offload: " + message);
+            caller.err().println("offload: " + message);
         }
     }
 

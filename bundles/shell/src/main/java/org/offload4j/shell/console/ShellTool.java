@@ -3,8 +3,10 @@ package org.offload4j.shell.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,10 +43,23 @@ public final class ShellTool implements ToolProvider {
     /** The streams must not be the {@code System.out} and {@code err} that Gogo installs, which lead back to them. */
     @Override
     public int run(PrintStream out, PrintStream err, String... words) {
-        Invocation invocation = new Invocation(context, runtime, processor, out, err);
+        return run(new Caller(Path.of(""), System.in, out, err), words.length == 0 ? List.of("shell") : List.of(words));
+    }
+
+    /** For a caller in another process, which has no input to give. */
+    public int runFor(Path folder, PrintStream out, PrintStream err, List<String> words) {
+        if (words.isEmpty() || words.getFirst().equals("shell")) {
+            err.println("offload: usage: offload --attach SOCKET COMMAND [ARG...], or -c 'COMMANDS', or script FILE");
+            return 1;
+        }
+        return run(new Caller(folder, InputStream.nullInputStream(), out, err), words);
+    }
+
+    private int run(Caller caller, List<String> words) {
+        Invocation invocation = new Invocation(context, runtime, processor, caller);
         running.add(invocation);
         try {
-            return invocation.run(words.length == 0 ? List.of("shell") : List.of(words));
+            return invocation.run(words);
         } finally {
             running.remove(invocation);
         }

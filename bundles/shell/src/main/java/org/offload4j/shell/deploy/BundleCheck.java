@@ -2,10 +2,8 @@ package org.offload4j.shell.deploy;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
-import java.nio.file.Path;
 import java.util.Optional;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
@@ -20,7 +18,12 @@ public final class BundleCheck implements ArtifactUrlTransformer {
     private final BundleContext context;
     private final DeployLog log;
 
-    public BundleCheck(BundleContext context, DeployLog log) {
+    /** For a container that has File Install, without which this class cannot be loaded. */
+    public static void register(BundleContext context, DeployLog log) {
+        context.registerService(ArtifactUrlTransformer.class, new BundleCheck(context, log), null);
+    }
+
+    private BundleCheck(BundleContext context, DeployLog log) {
         this.context = context;
         this.log = log;
     }
@@ -47,22 +50,12 @@ public final class BundleCheck implements ArtifactUrlTransformer {
         for (Bundle bundle : context.getBundles()) {
             if (backend != null
                     && backend.equals(bundle.getHeaders("").get(BackendActivator.NAME_HEADER))
-                    && !fileOf(bundle).equals(Optional.of(file.toPath().normalize()))) {
+                    && !BundleFiles.fileOf(bundle)
+                            .equals(Optional.of(file.toPath().normalize()))) {
                 throw new IOException(
                         "backend " + backend + " is already installed; uninstall it, and deploy the file again");
             }
         }
         return url;
-    }
-
-    /** The file that a bundle was installed from, if it was a file. */
-    public static Optional<Path> fileOf(Bundle bundle) {
-        try {
-            return bundle.getLocation().startsWith("file:")
-                    ? Optional.of(Path.of(URI.create(bundle.getLocation())).normalize())
-                    : Optional.empty();
-        } catch (IllegalArgumentException notAPlainFile) {
-            return Optional.empty();
-        }
     }
 }

@@ -50,6 +50,13 @@ class DemoIT {
                         "plugin initialised",
                         "client   activated",
                         "frames before this swap")
+                .containsSubsequence(
+                        "Reloading host",
+                        "calls paused",
+                        "plugin deinitialised",
+                        "data restored",
+                        "calls resumed",
+                        "Swap 1")
                 .containsPattern("\\d+ frames, each identical to plain Java")
                 .contains("frames/s");
         assertThat(ImageIO.read(folder.resolve("demo.png").toFile()).getWidth()).isEqualTo(1280);

@@ -2,11 +2,7 @@ package org.offload4j.itests.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,9 +24,9 @@ import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.Job;
 import org.offload4j.itests.support.StandIn;
 import org.offload4j.itests.support.Vendor;
-import org.offload4j.spi.NativeFunction;
 
 /** A backend comes and goes a hundred times under load, beside a host backend that must not notice. */
 class ReinstallIT extends LifecycleFixture {
@@ -49,6 +45,23 @@ class ReinstallIT extends LifecycleFixture {
                     vendor.jar(),
                     List.of(vendor.backend() + ":0", vendor.backend() + ":1"),
                     time -> driver.assertClean("after uninstall " + time));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Vendor.class)
+    void aPluginOutlivesRestartsOfTheRuntime(Vendor vendor) throws Exception {
+        Command.assumeInstalled("ld.lld-22");
+        try (StandIn _ = new StandIn(vendor)) {
+            backends().install(vendor.jar());
+            for (int time = 0; time < 3; time++) {
+                Job job = new Job(bundles.offload().device(vendor.backend()));
+                job.submit();
+                job.verify();
+                bundles.runtime().stop();
+                bundles.runtime().start();
+            }
+            backends().uninstall(vendor.backend());
         }
     }
 
@@ -73,31 +86,9 @@ class ReinstallIT extends LifecycleFixture {
                 .as("descriptors in %s", usage)
                 .isLessThanOrEqualTo(usage.getFirst().descriptors() + 8);
         // The JVM's own compiler and metadata move this by some tens of megabytes. One leaked pool is 4 MB a time.
-        assertThat(usage.getLast().nativeMebibytes())
+        assertThat(usage.getLast().nativeKibibytes())
                 .as("memory in %s", usage)
-                .isLessThan(usage.getFirst().nativeMebibytes() + 150);
-    }
-
-    private record Usage(int threads, int descriptors, long nativeMebibytes) {
-        static Usage now() {
-            System.gc();
-            NativeFunction.ofLibc("malloc_trim", "l").call(0);
-            try {
-                long kibibytes = 0;
-                boolean javaHeap = false;
-                for (String line : Files.readAllLines(Path.of("/proc/self/smaps"))) {
-                    // The Java heap, which grows and shrinks as it likes, lies below 32 GiB.
-                    javaHeap = line.matches("\\p{XDigit}+-.*") ? line.indexOf('-') <= 9 : javaHeap;
-                    kibibytes += !javaHeap && line.startsWith("Rss:") ? Long.parseLong(line.replaceAll("\\D", "")) : 0;
-                }
-                return new Usage(
-                        new File("/proc/self/task").list().length,
-                        new File("/proc/self/fd").list().length,
-                        kibibytes >> 10);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
+                .isLessThan(usage.getFirst().nativeKibibytes() + (150 << 10));
     }
 
     private void reinstall(Path jar, List<String> devices, IntConsumer whileAbsent) throws Exception {

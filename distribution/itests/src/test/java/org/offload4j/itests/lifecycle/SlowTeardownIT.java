@@ -17,6 +17,7 @@ import org.offload4j.ErrorCode;
 import org.offload4j.Event;
 import org.offload4j.OffloadException;
 import org.offload4j.spi.LifecycleLog.Step;
+import org.offload4j.testbackend.control.TestDriver;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.ServiceRegistration;
 
@@ -68,6 +69,7 @@ class SlowTeardownIT extends LifecycleFixture {
         backends().stop("test");
 
         assertThat(info().state()).isEqualTo(State.QUARANTINED);
+        assertThat(info().detail()).matches("kernel hold of .* on test:0 has not ended; [1-9]\\d+ bytes are held");
         assertThat(waiter.get()).isInstanceOf(DeviceRemovedException.class);
         assertThatThrownBy(stage::join).hasCauseInstanceOf(DeviceRemovedException.class);
         assertThatThrownBy(() -> idle.device.allocate(1)).isInstanceOf(DeviceRemovedException.class);
@@ -95,6 +97,20 @@ class SlowTeardownIT extends LifecycleFixture {
                 .doesNotContain(Step.TEARDOWN_FAILED);
         untilCollected("the backend's class loader", loader);
         idle.assertRevoked(ErrorCode.DEVICE_REMOVED);
+    }
+
+    @Test
+    void aPluginWithQuarantinedWorkServesNoSecondRuntime() throws Exception {
+        load("test:0").leavePending(hold);
+        bundles.runtime().stop();
+        bundles.runtime().start();
+
+        assertThat(info().state()).isEqualTo(State.DETACHED);
+        assertThat(info().detail()).contains("has not ended");
+        backends().start("test");
+        load("test:0").assertWorks();
+        hold.release();
+        until("the first plugin has ended", () -> TestDriver.count("Plugin.deinit") == 1);
     }
 
     @Test

@@ -37,6 +37,11 @@ final class Workload {
     private final MemorySegment view;
 
     Workload(Device device) {
+        this(device, true);
+    }
+
+    /** A view of shared memory would stand in the way of a reload. */
+    Workload(Device device, boolean viewShared) {
         this.device = device;
         program = device.compile(Checkout.kernel("lifecycle.c"));
         increment = program.kernel("increment");
@@ -45,7 +50,7 @@ final class Workload {
         launch = increment.bind(Grid.of(3), 3, values);
         pinned = device.allocate(int[].class, 3, MemoryKind.PINNED);
         shared = device.allocate(int[].class, 3, MemoryKind.SHARED);
-        view = shared.segment();
+        view = (viewShared ? shared : pinned).segment();
         device.allocate(8 << 20).close();
         assertThat(device.memory().cachedBytes()).isPositive();
         assertWorks();

@@ -18,12 +18,14 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.offload4j.DeviceLostException;
 import org.offload4j.DeviceQueue;
+import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.HeapSettings;
 import org.offload4j.Launch;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
+import org.offload4j.ReloadOptions;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
 import org.offload4j.itests.support.Vendor;
@@ -201,6 +203,19 @@ class CudaIT extends OverStandIn {
         device(0).load(ptx);
         assertThat(driver.get("heap_limit")).isEqualTo(3 << 20);
         assertThat(device(0).memory().heap().reserved()).isFalse();
+    }
+
+    @Test
+    void aStreamThatWasHandedOutCannotMove() {
+        DeviceQueue shared = device(0).newQueue();
+        var values = shared.upload(new int[] {5});
+        shared.nativeHandle();
+
+        assertThatThrownBy(() -> offload.backends().reload("cuda")).hasMessageContaining("a queue of application");
+        offload.backends().reload("cuda", ReloadOptions.DEFAULT.withForce());
+
+        assertThatThrownBy(shared::finish).isInstanceOf(DeviceRemovedException.class);
+        assertThat(device(0).newQueue().download(values)).containsExactly(5);
     }
 
     @Test

@@ -22,6 +22,7 @@ import org.offload4j.OffloadException;
 import org.offload4j.Program;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.Job;
 
 /** On PoCL, a real driver. */
 class OpenClIT {
@@ -63,6 +64,13 @@ class OpenClIT {
     void passesTheSelfTest() {
         Command result = run(Map.of(), "selftest", "opencl");
         assertThat(result.out()).containsPattern("\n[5-9]\\d passed, 0 failed").containsPattern("block.barriers +PASS");
+    }
+
+    @Test
+    void everyHandleSurvivesAReload() {
+        try (Offload scope = offload.newScope()) {
+            Job.assertSurvivesReloads(scope, "opencl", scope.device("opencl"));
+        }
     }
 
     @Test

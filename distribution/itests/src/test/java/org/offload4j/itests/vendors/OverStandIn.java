@@ -26,8 +26,10 @@ import org.offload4j.Kernel;
 import org.offload4j.MemoryKind;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
+import org.offload4j.Program;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.Job;
 import org.offload4j.itests.support.StandIn;
 import org.offload4j.itests.support.Vendor;
 
@@ -165,6 +167,24 @@ abstract class OverStandIn {
                 assertThat(result.get()).containsExactly(1024);
             }
         }
+    }
+
+    @Test
+    final void everyHandleSurvivesAReload() {
+        Job.assertSurvivesReloads(offload, vendor.backend(), device(0), device(1));
+    }
+
+    @Test
+    final void globalsAndAnUnusedHeapSurviveAReload() {
+        Program program = device(0).compile(Checkout.kernel("moving.c"));
+        DeviceQueue queue = device(0).newQueue();
+        var total = program.global("total", long[].class);
+        queue.upload(new long[] {40}, total);
+
+        offload.backends().reload(vendor.backend());
+
+        queue.run(program.kernel("add_through_heap"), ONE, 2);
+        assertThat(queue.download(total)).containsExactly(42);
     }
 
     @Test

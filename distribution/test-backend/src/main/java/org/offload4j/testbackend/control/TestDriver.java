@@ -65,6 +65,11 @@ public final class TestDriver {
         violations.clear();
     }
 
+    /** Forgets the record of calls alone, which a long run would fill the heap with. */
+    public static synchronized void forgetCalls() {
+        calls.clear();
+    }
+
     /** The calls in the order of their arrival, whatever became of them, without {@code poll} and {@code wake}. */
     public static synchronized List<RecordedCall> calls() {
         return List.copyOf(calls);

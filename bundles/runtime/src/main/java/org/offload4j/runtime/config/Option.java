@@ -1,0 +1,29 @@
+package org.offload4j.runtime.config;
+
+import java.util.Locale;
+
+/** The runtime's settings, by their keys and their environment variables. LLVM's names are kept where it has one. */
+public enum Option {
+    HEAP_SIZE("LIBOMPTARGET_HEAP_SIZE"),
+    HEAP_ALLOCATOR("OFFLOAD_HEAP_ALLOCATOR"),
+    DEVICE_DEBUG("LIBOMPTARGET_DEVICE_RTL_DEBUG"),
+    DEFAULT_DEVICE("OFFLOAD_DEFAULT_DEVICE"),
+    QUOTA("OFFLOAD_QUOTA"),
+    ALLOCATION_TRACES("OFFLOAD_ALLOCATION_TRACES"),
+    DRAIN_MILLIS("OFFLOAD_DRAIN_MILLIS"),
+    RELOAD_MEMORY("OFFLOAD_RELOAD_MEMORY");
+
+    private final String variable;
+
+    Option(String variable) {
+        this.variable = variable;
+    }
+
+    public String key() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '.');
+    }
+
+    public String variable() {
+        return variable;
+    }
+}

@@ -1,0 +1,114 @@
+package org.offload4j.runtime.osgi;
+
+import java.io.ByteArrayInputStream;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+import org.offload4j.ReloadOptions;
+import org.offload4j.runtime.core.AttachedBackend;
+import org.offload4j.runtime.core.Reload;
+import org.osgi.framework.Bundle;
+
+/** The framework's side of one reload: it updates the bundle, and puts the old code back if the new cannot take over. */
+final class BundleReload {
+    private final FrameworkCalls framework;
+    private final DeviceServices devices;
+    private final Bundle bundle;
+    private final BackendJar old;
+    private final BackendJar next;
+
+    BundleReload(FrameworkCalls framework, DeviceServices devices, Bundle bundle, BackendJar old, BackendJar next) {
+        this.framework = framework;
+        this.devices = devices;
+        this.bundle = bundle;
+        this.old = old;
+        this.next = next;
+    }
+
+    /** Returns the reload, which has ended well. */
+    Reload underLoad(AttachedBackend backend, ReloadOptions options) {
+        Reload reload = backend.beginReload(options);
+        boolean interrupted = false;
+        try (reload) {
+            reload.save();
+            // From here on there is no way back that is quicker than going on.
+            interrupted = Thread.interrupted();
+            replace(reload);
+        } finally {
+            if (reload.isBetweenDrivers()) {
+                devices.remove(backend);
+            } else {
+                devices.refresh(backend);
+            }
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        return reload;
+    }
+
+    private void replace(Reload reload) {
+        try {
+            exchange(reload, next);
+        } catch (OffloadException failure) {
+            if (reload.isCalledOff() || !reload.isBetweenDrivers()) {
+                throw failure;
+            }
+            try {
+                exchange(reload, old);
+            } catch (OffloadException second) {
+                throw failed(
+                        failure,
+                        "the old code could not come back either, so its handles are revoked: " + second.getMessage());
+            }
+            throw failed(failure, "the old code is back, with all its data");
+        }
+    }
+
+    private void exchange(Reload reload, BackendJar jar) {
+        reload.expectStop();
+        try {
+            stop();
+        } catch (OffloadException e) {
+            if (!reload.isVacant()) {
+                throw e;
+            }
+            // The data is safe, and a teardown's failures are no reason to keep the code that caused them.
+            System.getLogger("org.offload4j").log(System.Logger.Level.WARNING, e.getMessage());
+        }
+        Activation.await(jar.name(), reload::isVacant);
+        if (!reload.isVacant()) {
+            throw new OffloadException(ErrorCode.BUSY, "its memory manager did not stop");
+        }
+        updateAndStart(jar);
+        Activation.await(jar.name(), () -> !reload.isVacant());
+        reload.restore();
+    }
+
+    /** For a backend that has no devices in the runtime, such as one that has failed to start. */
+    void whileIdle() {
+        stop();
+        try {
+            updateAndStart(next);
+        } catch (OffloadException failure) {
+            update(old);
+            throw failed(failure, "the old code is back, and is not running");
+        }
+    }
+
+    private void stop() {
+        framework.change("stop the code cleanly", () -> bundle.stop(Bundle.STOP_TRANSIENT));
+    }
+
+    private void update(BackendJar jar) {
+        framework.change("update the bundle", () -> bundle.update(new ByteArrayInputStream(jar.bytes())));
+    }
+
+    private void updateAndStart(BackendJar jar) {
+        update(jar);
+        framework.change("start the code", bundle::start);
+    }
+
+    private static OffloadException failed(OffloadException cause, String outcome) {
+        return new OffloadException(ErrorCode.BACKEND_FAILURE, cause.getMessage() + "; " + outcome, cause);
+    }
+}

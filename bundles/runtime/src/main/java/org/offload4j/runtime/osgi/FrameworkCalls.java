@@ -1,0 +1,48 @@
+package org.offload4j.runtime.osgi;
+
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+import org.offload4j.runtime.core.OffloadRuntime;
+import org.offload4j.spi.Failures;
+import org.osgi.framework.BundleException;
+
+/** Calls the framework, and words what it throws. */
+record FrameworkCalls(OffloadRuntime runtime) {
+    interface Change {
+        void run() throws BundleException;
+    }
+
+    <T> T ask(Supplier<T> question) {
+        runtime.checkRunning();
+        try {
+            return question.get();
+        } catch (IllegalStateException e) {
+            throw failure("the runtime's bundle has stopped", e);
+        }
+    }
+
+    void change(String what, Change change) {
+        // Felix gives up on its locks when the thread is interrupted, which could leave a change half made.
+        boolean interrupted = Thread.interrupted();
+        try {
+            change.run();
+        } catch (BundleException | IllegalStateException e) {
+            throw failure("could not " + what, e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    OffloadException failure(String what, Exception thrown) {
+        runtime.checkRunning();
+        Throwable cause = Objects.requireNonNullElse(thrown.getCause(), thrown);
+        String reason = Failures.describe(cause)
+                .replaceAll("(?s) Unresolved requirements:.*", "")
+                .replace('\n', ' ');
+        return new OffloadException(ErrorCode.BACKEND_FAILURE, what + ": " + reason, cause);
+    }
+}

@@ -1,0 +1,49 @@
+package org.offload4j.races;
+
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.offload4j.runtime.concurrent.Gate;
+
+class GateTest {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void noOneIsInsideOnceItHasDrained(boolean pausing) {
+        Race.check(() -> {
+            Gate gate = new Gate();
+            AtomicBoolean alone = new AtomicBoolean();
+            AtomicBoolean met = new AtomicBoolean();
+            Runnable caller = () -> {
+                if (gate.tryEnter()) {
+                    met.compareAndSet(false, alone.get());
+                    gate.exit();
+                }
+            };
+            Race.together(caller, caller, () -> {
+                if (pausing) {
+                    gate.pause();
+                } else {
+                    gate.close();
+                }
+                alone.set(gate.isDrained());
+            });
+            assertFalse(met.get());
+            assertTrue(gate.isDrained());
+        });
+    }
+
+    @Test
+    void resumingNeverOpensAClosedGate() {
+        Race.check(() -> {
+            Gate gate = new Gate();
+            gate.pause();
+            Race.together(gate::resume, gate::close);
+            assertFalse(gate.tryEnterPaused());
+            assertTrue(gate.isDrained());
+        });
+    }
+}
