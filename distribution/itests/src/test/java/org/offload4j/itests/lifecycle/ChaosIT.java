@@ -191,7 +191,7 @@ class ChaosIT extends LifecycleFixture {
     }
 
     private void injectFailure(SplittableRandom random) {
-        Vendor vendor = Vendor.values()[random.nextInt(Vendor.values().length)];
+        Vendor vendor = List.copyOf(drivers.keySet()).get(random.nextInt(drivers.size()));
         drivers.get(vendor).failCall(1 + random.nextInt(300), vendor.someError);
         mend(List.copyOf(jars.keySet()).get(random.nextInt(jars.size())));
     }
