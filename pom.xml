@@ -25,6 +25,7 @@
     <module>amdgpu-bundle</module>
     <module>ve-bundle</module>
     <module>bundles/opencl</module>
+    <module>bundles/openmp</module>
     <module>bundles/shell</module>
     <module>bundles/selftest</module>
     <module>distribution/examples</module>
@@ -87,6 +88,11 @@
       <dependency>
         <groupId>org.offload4j</groupId>
         <artifactId>offload4j-opencl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.offload4j</groupId>
+        <artifactId>offload4j-openmp</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -167,6 +173,39 @@
         <groupId>org.apache.felix</groupId>
         <artifactId>org.apache.felix.scr</artifactId>
         <version>2.2.18</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.felix</groupId>
+        <artifactId>org.apache.felix.configadmin</artifactId>
+        <version>1.9.26</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.felix</groupId>
+        <artifactId>org.apache.felix.metatype</artifactId>
+        <version>1.2.4</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.felix</groupId>
+        <artifactId>org.apache.felix.log</artifactId>
+        <version>1.3.0</version>
         <exclusions>
           <exclusion>
             <groupId>*</groupId>

@@ -58,6 +58,11 @@
     </dependency>
     <dependency>
       <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-openmp</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.offload4j</groupId>
       <artifactId>offload4j-shell</artifactId>
       <scope>provided</scope>
     </dependency>
@@ -74,6 +79,21 @@
     <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.scr</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.configadmin</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.metatype</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.log</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

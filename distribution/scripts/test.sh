@@ -9,6 +9,7 @@ need_packages \
     libc6-dev-arm64-cross 'test -e /usr/aarch64-linux-gnu/lib/libc.a' 'the test of fibers on AArch64' \
     gcc-aarch64-linux-gnu 'command -v aarch64-linux-gnu-gcc' 'the test of fibers on AArch64' \
     qemu-user 'command -v qemu-aarch64' 'the test of fibers on AArch64' \
+    libomp-22-dev 'test -e /usr/lib/llvm-22/lib/libomp.so' 'the tests of OpenMP programs' \
     liboffload-22-dev 'test -e /usr/lib/llvm-22/lib/libLLVMOffload.so' 'the tests of LLVM over the stand-in drivers' \
     libhsa-runtime-dev 'test -e /usr/include/hsa/hsa_ext_amd.h' 'the tests of the AMDGPU backend' \
     ocl-icd-opencl-dev 'test -e /usr/include/CL/cl.h' 'the tests of the OpenCL backend' \

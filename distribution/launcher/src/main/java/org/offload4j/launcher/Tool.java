@@ -29,7 +29,14 @@ record Tool(String name, List<String> bundles, Map<String, String> settings) {
             .collect(Collectors.joining(","));
 
     private static final List<String> SHELL = List.of(
-            "org.apache.felix.gogo.runtime", "org.apache.felix.gogo.command", "offload4j-shell", "offload4j-selftest");
+            "org.apache.felix.log",
+            "org.apache.felix.configadmin",
+            "org.apache.felix.metatype",
+            "org.apache.felix.gogo.runtime",
+            "org.apache.felix.gogo.command",
+            "offload4j-shell",
+            "offload4j-selftest",
+            "offload4j-openmp");
 
     /** An application's container, which has a shell only if an operator is to reach it. */
     static Tool application() {

@@ -1,0 +1,5 @@
+/** Runs programs that use OpenMP's target constructs. */
+@NullMarked
+package org.offload4j.openmp;
+
+import org.jspecify.annotations.NullMarked;
