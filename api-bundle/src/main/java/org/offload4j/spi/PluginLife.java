@@ -56,7 +56,9 @@ final class PluginLife {
         }
         // The earlier one's teardown would destroy what the device's queues share.
         if (leases > 1) {
-            throw new IllegalStateException("work from before the runtime's restart has not ended");
+            String reason = "work from before the runtime's restart has not ended";
+            LifecycleLog.add(name, Step.START_FAILED, reason);
+            throw new IllegalStateException(reason);
         }
         managers.add(manager);
         return newLease();

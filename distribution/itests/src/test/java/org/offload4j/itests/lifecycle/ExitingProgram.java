@@ -23,6 +23,8 @@ final class ExitingProgram {
         HOOK_CLOSES_MEANWHILE,
         /** A hook of the user's closes everything after the driver has gone. */
         HOOK_CLOSES_LATE,
+        /** A kernel is still running, and always will be. */
+        ENDLESS_KERNEL,
         SIGTERM
     }
 
@@ -32,7 +34,12 @@ final class ExitingProgram {
         Ending ending = Ending.valueOf(arguments[0]);
         Offload offload = Offload.open();
         offload.backends().install(Checkout.jar("distribution/test-backend"));
-        List<Workload> work = new ArrayList<>(Workload.onTestBackend(offload, new Hold()));
+        List<Workload> work = new ArrayList<>();
+        if (ending == Ending.ENDLESS_KERNEL) {
+            new Workload(offload.device("test")).leavePending(new Hold());
+        } else {
+            work.addAll(Workload.onTestBackend(offload, new Hold()));
+        }
         work.add(new Workload(offload.device("host")));
         Steps steps = new Steps();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> atExit(ending, offload, work, steps)));
@@ -45,6 +52,13 @@ final class ExitingProgram {
     }
 
     private static void atExit(Ending ending, Offload offload, List<Workload> work, Steps steps) {
+        if (ending == Ending.ENDLESS_KERNEL) {
+            until("the host has ended", () -> steps.of("host").contains(Step.PLUGIN_DEINITIALISED));
+            assertThat(steps.of("test")).contains(Step.QUARANTINED).doesNotContain(Step.MEMORY_FREED);
+            assertThat(DriverRecord.deinits()).isZero();
+            IO.println(CLEAN);
+            return;
+        }
         if (ending == Ending.HOOK_CLOSES_MEANWHILE) {
             work.forEach(Workload::close);
             offload.close();
