@@ -14,5 +14,6 @@ build_if_stale benchmarks
 benchmarks=$root/distribution/benchmarks
 # A cache of its own, since one benchmark fills it.
 export OFFLOAD_CACHE=$benchmarks/target/kernel-cache
-exec "${java[@]}" -Doffload4j.benchmarks="$benchmarks" -cp "$benchmarks/target/offload4j-benchmarks.jar:$benchmarks/target/lib/*" \
-    org.offload4j.benchmarks.Report "$@"
+prepare_java
+exec "$JAVA_HOME/bin/java" "${java_options[@]}" -Doffload4j.benchmarks="$benchmarks" \
+    -cp "$benchmarks/target/offload4j-benchmarks.jar:$benchmarks/target/lib/*" org.offload4j.benchmarks.Report "$@"

@@ -1,31 +1,4 @@
-# Functions for ./offload, which sets $root. Only a command's own results go to standard output.
-
-say() { echo "offload: $*" >&2; }
-
-fail() {
-    say "$@"
-    exit 1
-}
-
-is_jdk_25() {
-    local version
-    [ -x "$1/bin/javac" ] && version=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$1/release" 2>/dev/null) &&
-        [ "${version:-0}" -ge 25 ]
-}
-
-# Exports JAVA_HOME, because Maven and its plugins must run on that JDK too.
-find_jdk() {
-    local on_path home
-    on_path=$(readlink -f "$(command -v javac || echo /nonexistent)")
-    for home in "${JAVA_HOME:-}" "${on_path%/bin/javac}" /usr/lib/jvm/* /usr/java/* /opt/*jdk* /opt/java/* \
-        "${HOME:-}"/.sdkman/candidates/java/* "${HOME:-}"/.jdks/*; do
-        if [ -n "$home" ] && is_jdk_25 "$home"; then
-            export JAVA_HOME=$home
-            return
-        fi
-    done
-    fail "no JDK 25 or later was found; install one, or point JAVA_HOME at it"
-}
+# Functions for ./offload that build and install. It sets $root.
 
 maven() {
     command -v mvn >/dev/null || fail "Maven (mvn) is not on the PATH; install the package maven"

@@ -1,0 +1,89 @@
+# What a checkout's ./offload and the archive's bin/offload share. Only a command's own results go to standard output.
+#
+# The caller sets: $root, the top folder; $scripts, this folder; $launcher, which holds the launcher's jar; $libraries,
+# which holds the jars that it needs; $config, the configuration file; $openmp_lib, which holds libomptarget.
+
+say() { echo "offload: $*" >&2; }
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+is_jdk_25() {
+    local version
+    [ -x "$1/bin/javac" ] && version=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$1/release" 2>/dev/null) &&
+        [ "${version:-0}" -ge 25 ]
+}
+
+# Exports JAVA_HOME, because Maven and its plugins must run on that JDK too.
+find_jdk() {
+    local on_path home
+    on_path=$(readlink -f "$(command -v javac || echo /nonexistent)")
+    for home in "${JAVA_HOME:-}" "${on_path%/bin/javac}" /usr/lib/jvm/* /usr/java/* /opt/*jdk* /opt/java/* \
+        "${HOME:-}"/.sdkman/candidates/java/* "${HOME:-}"/.jdks/*; do
+        if [ -n "$home" ] && is_jdk_25 "$home"; then
+            export JAVA_HOME=$home
+            return
+        fi
+    done
+    fail "no JDK 25 or later was found; install one, or point JAVA_HOME at it"
+}
+
+# What is in the cache gets run, so a folder that another user made will not do.
+is_own_folder() {
+    [ -d "$1" ] || (umask 077 && mkdir -p -- "$1") 2>/dev/null
+    [ -d "$1" ] && [ -O "$1" ] && [ -w "$1" ]
+}
+
+# Sets $cache to a writable folder of the user's, or returns 1 if there is none.
+find_cache() {
+    local caches=${XDG_CACHE_HOME:-${HOME:+$HOME/.cache}}
+    cache=${OFFLOAD_CACHE:-${caches:+$caches/offload4j}}
+    if [ -z "$cache" ] || ! is_own_folder "$cache"; then
+        cache=${TMPDIR:-/tmp}/offload4j-cache-$UID
+        [ ! -L "$cache" ] && is_own_folder "$cache" || return 1
+    fi
+    [[ $cache == /* ]] || cache=$PWD/$cache
+}
+
+# Sets $class_path and the array $java_options. The user's options come last, so that they win.
+prepare_java() {
+    [[ $root != *:* ]] || fail "Java cannot run from a path with a colon in it: $root"
+    class_path=$launcher/offload4j-launcher.jar
+    local jar
+    for jar in offload4j-api org.apache.felix.framework jline; do
+        class_path+=:$libraries/$jar.jar
+    done
+    java_options=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
+        -Doffload4j.deploy="${OFFLOAD_DEPLOY:-$root/deploy}")
+    if [ -z "${OFFLOAD_CONFIG:-}" ] && [ -f "$config" ]; then
+        java_options+=(-Doffload4j.config="$config")
+    fi
+    local -a given
+    read -rd '' -a given <<<"${OFFLOAD_JAVA_OPTIONS:-}" || true
+    java_options+=("${given[@]}")
+}
+
+# Becomes the command that the arguments name.
+run_command() {
+    prepare_java
+    case "${1:-}" in
+    java)
+        shift
+        [ $# -gt 0 ] || fail "usage: offload java FILE.java [ARG...]"
+        [ -f "$1" ] || fail "no such file: $1"
+        exec "$JAVA_HOME/bin/java" "${java_options[@]}" -cp "$class_path" "$@"
+        ;;
+    exec)
+        shift
+        [ $# -gt 0 ] || fail "usage: offload exec PROGRAM [ARG...]"
+        find_cache || fail "exec needs a folder that it can write to; point OFFLOAD_CACHE at one"
+        # shellcheck source=distribution/scripts/exec.sh
+        source "$scripts/exec.sh"
+        ;;
+    *)
+        exec "$JAVA_HOME/bin/java" "${java_options[@]}" -cp "$class_path" org.offload4j.launcher.Main "$@"
+        ;;
+    esac
+}
