@@ -251,6 +251,7 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     if (limit > CU_LIMIT_MALLOC_HEAP_SIZE || (limit == CU_LIMIT_MALLOC_HEAP_SIZE && current_context()->heap_is_fixed))
         return CUDA_ERROR_INVALID_VALUE;
     current_context()->limits[limit] = value;
+    si_note("stack_limit", current_context()->limits[CU_LIMIT_STACK_SIZE]);
     si_note("heap_limit", current_context()->limits[CU_LIMIT_MALLOC_HEAP_SIZE]);
     return 0;
 }

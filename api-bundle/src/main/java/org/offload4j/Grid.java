@@ -73,6 +73,12 @@ public record Grid(long x, long y, long z, int blockX, int blockY, int blockZ, i
         return x * y * z;
     }
 
+    @Override
+    public String toString() {
+        return x + "x" + y + "x" + z + (blockX == 0 ? "" : " in blocks of " + blockX + "x" + blockY + "x" + blockZ)
+                + (sharedBytes == 0 ? "" : " with " + sharedBytes + " shared bytes");
+    }
+
     private static void checkBlock(int x, int y, int z) {
         if (x < 1 || y < 1 || z < 1) {
             throw invalid("block", x, y, z, "every size must be at least 1");

@@ -41,6 +41,7 @@ public record MemoryStats(
      * @param name a bundle's symbolic name or {@code application}, followed by {@code /N} for each nested scope
      * @param liveBuffers its open buffers that are not empty
      * @param liveBytes the bytes that were asked for them
+     * @param peakBytes the most that those have been
      */
-    public record Owner(String name, long liveBuffers, long liveBytes) {}
+    public record Owner(String name, long liveBuffers, long liveBytes, long peakBytes) {}
 }

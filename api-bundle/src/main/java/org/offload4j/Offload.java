@@ -64,6 +64,9 @@ public interface Offload extends AutoCloseable {
     /** Builds and examines images, for which no device is needed. */
     Images images();
 
+    /** Begins to record what the runtime does, until the trace or this instance is closed. That slows every call. */
+    Trace startTrace();
+
     /** Makes a child whose {@link #close} frees only what was made through it. It also closes with this one. */
     Offload newScope();
 

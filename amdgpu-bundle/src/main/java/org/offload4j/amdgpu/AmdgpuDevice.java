@@ -22,6 +22,9 @@ final class AmdgpuDevice implements DeviceDriver {
     final HardwareQueues hardware;
     final StepPool steps;
 
+    /** For a kernel whose compiler could not tell how much it needs. At first, what HIP allows. */
+    private volatile int dynamicStackBytes = 16 << 10;
+
     AmdgpuDevice(HsaRuntime hsa, Cpu cpu, Gpu gpu, List<Gpu> all, long ticksPerSecond) {
         this.hsa = hsa;
         this.cpu = cpu;
@@ -93,7 +96,12 @@ final class AmdgpuDevice implements DeviceDriver {
     }
 
     @Override
+    public void sizeStack(long bytes) {
+        dynamicStackBytes = Math.toIntExact((bytes + 15) & -16);
+    }
+
+    @Override
     public DriverProgram load(byte[] image) {
-        return AmdgpuProgram.load(hsa, gpu, image);
+        return AmdgpuProgram.load(hsa, gpu, image, dynamicStackBytes);
     }
 }

@@ -11,8 +11,6 @@ import org.offload4j.spi.LaunchLimits;
 
 /** A kernel, and how its argument block is written. The caller has to supply the hidden arguments too. */
 final class AmdgpuKernel implements DriverKernel {
-    /** For a kernel whose compiler could not tell, as HIP allows. */
-    private static final int DYNAMIC_STACK_BYTES = 16 << 10;
 
     /** A packet counts work-items in 32 bits. */
     private static final long MOST_ITEMS = 0xffffffffL;
@@ -38,10 +36,11 @@ final class AmdgpuKernel implements DriverKernel {
     private final Place[] explicit;
     private final @Nullable Place[] hidden;
 
-    AmdgpuKernel(Gpu gpu, ArgumentLayout layout, long object, int staticSharedBytes, int stackBytes) {
+    AmdgpuKernel(
+            Gpu gpu, ArgumentLayout layout, long object, int staticSharedBytes, int stackBytes, int dynamicStackBytes) {
         this.object = object;
         this.staticSharedBytes = staticSharedBytes;
-        this.stackBytes = layout.dynamicStack() ? Math.max(stackBytes, DYNAMIC_STACK_BYTES) : stackBytes;
+        this.stackBytes = layout.dynamicStack() ? Math.max(stackBytes, dynamicStackBytes) : stackBytes;
         int blockSize = Math.min(layout.blockSize(), gpu.blockSize());
         limits = new LaunchLimits(
                 blockSize, blockSize, MOST_ITEMS, MOST_ITEMS, MOST_ITEMS, gpu.sharedBytes() - staticSharedBytes);

@@ -24,6 +24,7 @@ final class AmdgpuProgram implements DriverProgram {
 
     private final HsaRuntime hsa;
     private final Gpu gpu;
+    private final int dynamicStackBytes;
 
     @SuppressWarnings("MustBeClosedChecker")
     private final Arena bytes = Arena.ofShared();
@@ -31,13 +32,14 @@ final class AmdgpuProgram implements DriverProgram {
     private long reader;
     private long executable;
 
-    private AmdgpuProgram(HsaRuntime hsa, Gpu gpu) {
+    private AmdgpuProgram(HsaRuntime hsa, Gpu gpu, int dynamicStackBytes) {
+        this.dynamicStackBytes = dynamicStackBytes;
         this.hsa = hsa;
         this.gpu = gpu;
     }
 
-    static AmdgpuProgram load(HsaRuntime hsa, Gpu gpu, byte[] image) {
-        AmdgpuProgram program = new AmdgpuProgram(hsa, gpu);
+    static AmdgpuProgram load(HsaRuntime hsa, Gpu gpu, byte[] image, int dynamicStackBytes) {
+        AmdgpuProgram program = new AmdgpuProgram(hsa, gpu, dynamicStackBytes);
         try {
             program.build(image);
             return program;
@@ -77,7 +79,8 @@ final class AmdgpuProgram implements DriverProgram {
                 layout,
                 info(found, Hsa.HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT),
                 (int) info(found, Hsa.HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE),
-                (int) info(found, Hsa.HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE));
+                (int) info(found, Hsa.HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE),
+                dynamicStackBytes);
     }
 
     @Override

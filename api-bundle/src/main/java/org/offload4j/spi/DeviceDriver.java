@@ -67,6 +67,9 @@ public interface DeviceDriver {
     /** Told before the load of an image that calls the vendor's own {@code malloc}, with the size that heap should have. */
     default void sizeVendorHeap(long bytes) {}
 
+    /** Told before each load, if the user has chosen a size for each work-item's stack. At most 512 KiB. */
+    default void sizeStack(long bytes) {}
+
     /** Whether {@link #allocate} keeps to {@link #ALIGNMENT}. If not, the runtime asks for more and aligns by itself. */
     default boolean alignsAllocations() {
         return true;

@@ -13,7 +13,7 @@ import java.util.List;
 public final class LifecycleLog {
     private static final int CAPACITY = 1024;
     private static final Deque<Entry> entries = new ArrayDeque<>();
-    private static long count;
+    private static volatile long count;
 
     /** A step in a backend's life. The steps of a start, and those of a stop, are declared in their usual order. */
     public enum Step {
@@ -47,11 +47,12 @@ public final class LifecycleLog {
      * One step that has happened.
      *
      * @param number its place in the log, from 1
+     * @param nanoTime when it happened, by {@link System#nanoTime}
      * @param backend the backend's name
      * @param step what happened
      * @param detail more about it, or empty
      */
-    public record Entry(long number, String backend, Step step, String detail) {}
+    public record Entry(long number, long nanoTime, String backend, Step step, String detail) {}
 
     private LifecycleLog() {}
 
@@ -60,12 +61,21 @@ public final class LifecycleLog {
         if (entries.size() == CAPACITY) {
             entries.removeFirst();
         }
-        entries.addLast(new Entry(++count, backend, step, detail));
+        count = position() + 1;
+        entries.addLast(new Entry(count, System.nanoTime(), backend, step, detail));
+        LifecycleLog.class.notifyAll();
     }
 
     /** The number of the latest entry, or 0. */
-    public static synchronized long position() {
+    public static long position() {
         return count;
+    }
+
+    /** Blocks until there is an entry after a {@link #position}. */
+    public static synchronized void awaitAfter(long position) throws InterruptedException {
+        while (count <= position) {
+            LifecycleLog.class.wait();
+        }
     }
 
     /** The entries after a {@link #position}, as far as they are still held. */

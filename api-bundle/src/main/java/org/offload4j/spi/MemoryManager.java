@@ -9,11 +9,14 @@ import org.osgi.annotation.versioning.ConsumerType;
  * plugin. Its references are static and mandatory, so Declarative Services deactivates it, and with that frees
  * everything, before the plugin or the runtime goes.
  *
+ * <p>With any other scope than prototype, Felix would remember the bundle for as long as the runtime runs.
+ *
  * {@snippet :
  * @Component(service = {})
  * public final class HostMemoryManager extends MemoryManager {
  *     @Activate
- *     public HostMemoryManager(@Reference HostPlugin plugin, @Reference DeviceRegistry registry) {
+ *     public HostMemoryManager(
+ *             @Reference HostPlugin plugin, @Reference(scope = ReferenceScope.PROTOTYPE) DeviceRegistry registry) {
  *         super(plugin, registry);
  *     }
  * }

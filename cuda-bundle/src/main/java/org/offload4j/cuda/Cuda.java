@@ -44,6 +44,7 @@ final class Cuda {
     static final int CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1;
     static final int CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
 
+    static final int CU_LIMIT_STACK_SIZE = 0;
     static final int CU_LIMIT_MALLOC_HEAP_SIZE = 2;
     static final int CU_STREAM_NON_BLOCKING = 1;
     static final int CU_EVENT_DISABLE_TIMING = 2;

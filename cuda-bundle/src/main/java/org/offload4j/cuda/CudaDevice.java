@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceInfo;
 import org.offload4j.MemoryKind;
@@ -23,6 +24,7 @@ final class CudaDevice implements DeviceDriver {
     private final CudaDriver driver;
     private final CarrierPin pin;
     private final MemorySegment scratch = Arena.ofAuto().allocate(JAVA_LONG);
+    private final AtomicLong stackBytes = new AtomicLong();
     private volatile @Nullable BoundContext context;
 
     CudaDevice(CudaDriver driver, CarrierPin pin, PeerAccess peers, Gpu gpu) {
@@ -109,6 +111,15 @@ final class CudaDevice implements DeviceDriver {
                     .log(
                             System.Logger.Level.WARNING,
                             "CUDA's own heap is in use, so it stays at " + current + " bytes and cannot have " + bytes);
+        }
+    }
+
+    /** Setting the limit waits for the whole context, so it is done only for a change. */
+    @Override
+    public void sizeStack(long bytes) {
+        if (stackBytes.get() != bytes) {
+            context().call(CudaFunction.cuCtxSetLimit, Cuda.CU_LIMIT_STACK_SIZE, bytes);
+            stackBytes.set(bytes);
         }
     }
 

@@ -11,7 +11,6 @@ import org.offload4j.shell.attach.AttachServer;
 import org.offload4j.shell.commands.OffloadCommands;
 import org.offload4j.shell.commands.RuntimeAccess;
 import org.offload4j.shell.console.ShellTool;
-import org.offload4j.shell.deploy.BundleCheck;
 import org.offload4j.shell.deploy.DeployLog;
 import org.offload4j.spi.Setting;
 import org.osgi.annotation.bundle.Header;
@@ -23,7 +22,7 @@ import org.osgi.framework.FrameworkUtil;
 /** Not a component, because an operator who stops SCR or the runtime needs the shell to start them again. */
 @Header(name = Constants.BUNDLE_ACTIVATOR, value = "${@class}")
 public final class ShellActivator implements BundleActivator {
-    private final DeployLog deployLog = new DeployLog();
+    private Runnable endDeployLog = () -> {};
     private @Nullable ShellTool tool;
     private @Nullable AttachServer server;
 
@@ -45,9 +44,9 @@ public final class ShellActivator implements BundleActivator {
         if (socket.isPresent()) {
             server = AttachServer.start(Path.of(socket.get().text()), tool);
         }
-        if (canSee(context, "org.apache.felix.fileinstall.ArtifactUrlTransformer")) {
-            deployLog.attach();
-            BundleCheck.register(context, deployLog);
+        if (canSee(context, "org.apache.felix.fileinstall.ArtifactUrlTransformer")
+                && canSee(context, "org.osgi.service.log.LogReaderService")) {
+            endDeployLog = DeployLog.watch(context);
         }
     }
 
@@ -62,7 +61,7 @@ public final class ShellActivator implements BundleActivator {
 
     @Override
     public void stop(BundleContext context) throws IOException {
-        deployLog.detach();
+        endDeployLog.run();
         if (tool != null) {
             tool.stop();
         }

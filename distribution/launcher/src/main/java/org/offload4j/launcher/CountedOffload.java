@@ -6,6 +6,7 @@ import org.offload4j.Backends;
 import org.offload4j.Device;
 import org.offload4j.Images;
 import org.offload4j.Offload;
+import org.offload4j.Trace;
 import org.offload4j.spi.Failures;
 
 /** A scope that also holds one count on the container. */
@@ -47,6 +48,11 @@ final class CountedOffload implements Offload {
     @Override
     public Images images() {
         return scope.images();
+    }
+
+    @Override
+    public Trace startTrace() {
+        return scope.startTrace();
     }
 
     @Override

@@ -76,7 +76,8 @@ record Tool(String name, List<String> bundles, Map<String, String> settings) {
                 entry(DEPLOY_FOLDER, folder.toString()),
                 // By reference, because File Install would split the path at commas.
                 entry("felix.fileinstall.dir", "${" + DEPLOY_FOLDER + "}"),
-                entry("felix.fileinstall.filter", "[^.].*[.]jar"),
+                entry("felix.fileinstall.filter", "[^.].*[.](jar|cfg)"),
+                entry("felix.fileinstall.enableConfigSave", "false"),
                 entry("felix.fileinstall.subdir.mode", "skip"),
                 entry("felix.fileinstall.noInitialDelay", "true"),
                 // Polling also notices a folder that is made later.
@@ -86,7 +87,6 @@ record Tool(String name, List<String> bundles, Map<String, String> settings) {
                 entry("felix.fileinstall.tmpdir", System.getProperty("java.io.tmpdir")),
                 // Or else a bundle that exports a logging package would restart SCR, and every backend with it.
                 entry("felix.fileinstall.optionalImportRefreshScope", "managed"),
-                entry("felix.fileinstall.log.default", "jul"),
                 entry("felix.fileinstall.log.level", "2"));
     }
 }

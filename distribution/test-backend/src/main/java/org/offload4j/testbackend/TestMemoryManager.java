@@ -5,12 +5,14 @@ import org.offload4j.spi.MemoryManager;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceScope;
 
 /** Attaches the test plugin to the runtime for as long as both are there. */
 @Component(service = {})
 public final class TestMemoryManager extends MemoryManager {
     @Activate
-    public TestMemoryManager(@Reference TestPlugin plugin, @Reference DeviceRegistry registry) {
+    public TestMemoryManager(
+            @Reference TestPlugin plugin, @Reference(scope = ReferenceScope.PROTOTYPE) DeviceRegistry registry) {
         super(plugin, registry);
     }
 }

@@ -8,13 +8,14 @@ public final class Daemons {
         start(Thread.ofVirtual(), name, task);
     }
 
-    public static void startPlatform(String name, Runnable task) {
-        start(Thread.ofPlatform().daemon(), name, task);
+    public static Thread startPlatform(String name, Runnable task) {
+        return start(Thread.ofPlatform().daemon(), name, task);
     }
 
-    private static void start(Thread.Builder builder, String name, Runnable task) {
+    private static Thread start(Thread.Builder builder, String name, Runnable task) {
         Thread thread = builder.name(name).inheritInheritableThreadLocals(false).unstarted(task);
         thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
         thread.start();
+        return thread;
     }
 }

@@ -13,6 +13,10 @@ import org.offload4j.spi.Setting;
  * What the user asks of the runtime.
  *
  * @param heap the heap that a device starts with
+ * @param stackBytes the stack of each work-item, or 0 for the driver's choice
+ * @param poolThreshold the largest buffer that is pooled
+ * @param trace whether each call is logged
+ * @param validation whether a kernel's arguments have to be of their parameters' types
  * @param assertions whether kernels check their assertions
  * @param defaultDevice the device for those who do not choose one
  * @param quotas how much each owner may hold on a device
@@ -22,6 +26,10 @@ import org.offload4j.spi.Setting;
  */
 public record Settings(
         HeapSettings heap,
+        long stackBytes,
+        long poolThreshold,
+        boolean trace,
+        boolean validation,
         boolean assertions,
         Optional<String> defaultDevice,
         Quotas quotas,
@@ -29,6 +37,9 @@ public record Settings(
         Duration drainTime,
         long reloadMemory) {
     private static final long USUAL_HEAP = 512L << 20;
+
+    /** NVIDIA's limit, which is above AMD's. */
+    private static final long LARGEST_STACK = 512 << 10;
 
     /** Under the five seconds after which SCR stops waiting for a deactivation. */
     private static final Duration USUAL_DRAIN = Duration.ofSeconds(3);
@@ -54,6 +65,10 @@ public record Settings(
         LongFunction<HeapSettings> heap = bytes -> new HeapSettings(bytes, allocator, (debug & TRACK_ALLOCATIONS) != 0);
         return new Settings(
                 source.read(Option.HEAP_SIZE, text -> heap.apply(Sizes.bytes(text)), heap.apply(USUAL_HEAP)),
+                source.read(Option.STACK_SIZE, Settings::stackBytes, 0L),
+                source.read(Option.POOL_THRESHOLD, Sizes::bytes, Long.MAX_VALUE),
+                source.read(Option.TRACE, Settings::flag, false),
+                !source.read(Option.DISABLE_VALIDATION, Settings::flag, false),
                 (debug & ASSERTIONS) != 0,
                 source.read(Option.DEFAULT_DEVICE, Optional::of, Optional.empty()),
                 source.read(Option.QUOTA, Quotas::parse, Quotas.NONE),
@@ -67,6 +82,14 @@ public record Settings(
                 .filter(allocator -> allocator.name().equalsIgnoreCase(text))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("expected bump or reusing"));
+    }
+
+    private static long stackBytes(String text) {
+        long bytes = Sizes.bytes(text);
+        if (bytes > LARGEST_STACK) {
+            throw new IllegalArgumentException("a work-item's stack can have at most 512 KiB");
+        }
+        return bytes;
     }
 
     private static boolean flag(String text) {

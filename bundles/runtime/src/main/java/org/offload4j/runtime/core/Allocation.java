@@ -25,8 +25,10 @@ final class Allocation extends Resource implements Storage {
     @Nullable
     String origin;
 
+    final MemoryKind kind;
+
     private final DeviceMemory memory;
-    private final MemoryKind kind;
+
     private final @Nullable Block block;
     private final long bytes;
     private @Nullable Arena viewArena;

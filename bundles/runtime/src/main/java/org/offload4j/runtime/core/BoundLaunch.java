@@ -126,4 +126,9 @@ final class BoundLaunch implements Launch {
             }
         }
     }
+
+    @Override
+    public String toString() {
+        return kernel.name() + " over " + grid;
+    }
 }

@@ -7,6 +7,8 @@ import org.offload4j.ErrorCode;
 import org.offload4j.MemoryKind;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.image.GlobalSymbol;
+import org.offload4j.runtime.trace.Effect;
+import org.offload4j.runtime.trace.Tracer;
 
 /** A typed range of an allocation or of a program's variable. */
 final class BufferHandle<A> implements DeviceBuffer<A> {
@@ -128,6 +130,21 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
 
     @Override
     public void close() {
+        Tracer tracer = device.slot.tracer;
+        if (tracer.isOn() && isOpen() && !isStaging()) {
+            tracer.call(this, "close")
+                    .doing(() -> owning ? new Effect.Freed(device.id(), device.owner(), kind, bytes) : Effect.NONE)
+                    .run(this::discard);
+        } else {
+            discard();
+        }
+    }
+
+    private boolean isStaging() {
+        return owning && bytes > 0 && ((Allocation) storage).page == null;
+    }
+
+    private void discard() {
         if (owning) {
             ((Allocation) storage).close();
         } else {

@@ -6,25 +6,23 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.offload4j.Capability;
 import org.offload4j.Device;
 import org.offload4j.DeviceInfo;
 import org.offload4j.DeviceQueue;
-import org.offload4j.ErrorCode;
 import org.offload4j.HeapSettings;
 import org.offload4j.KernelSource;
 import org.offload4j.MemoryKind;
 import org.offload4j.MemoryStats;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
-import org.offload4j.runtime.compile.FlatSource;
-import org.offload4j.runtime.compile.HostCpu;
 import org.offload4j.runtime.config.Quotas;
 import org.offload4j.runtime.config.Settings;
-import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.UserFiles;
-import org.offload4j.spi.DriverProgram;
+import org.offload4j.runtime.trace.Effect;
+import org.offload4j.runtime.trace.Probe;
 import org.offload4j.spi.Failures;
 
 /** One owner's handle on a device, which keeps what was made through it until that is closed. */
@@ -66,29 +64,41 @@ public final class DeviceHandle implements Device {
 
     @Override
     public long trim() {
-        checkOpen();
-        return slot.memory.trim();
+        return call("trim").get(() -> {
+            checkOpen();
+            return slot.memory.trim();
+        });
     }
 
     @Override
     public DeviceQueue newQueue() {
-        return newQueue(false);
+        return call("newQueue").get(() -> newQueue(false));
     }
 
     @Override
     public DeviceQueue newTimedQueue() {
-        return newQueue(true);
+        return call("newTimedQueue").get(() -> newQueue(true));
     }
 
     private DeviceQueue newQueue(boolean timed) {
         checkOpen();
         Timeline timeline = slot.newTimeline(owner(), timed);
         keep(queues, timeline, timeline::close);
-        return new QueueHandle(this, timeline);
+        return new TracedQueue(this, timeline);
     }
 
     @Override
     public <A> BufferHandle<A> allocate(Class<A> arrayType, long length, MemoryKind kind) {
+        if (!slot.tracer.isOn()) {
+            return newBuffer(arrayType, length, kind);
+        }
+        return call("allocate", arrayType, length, kind)
+                .doing(() -> new Effect.Allocated(
+                        id(), owner(), kind, ElementType.of(arrayType).bytesFor(length)))
+                .get(() -> newBuffer(arrayType, length, kind));
+    }
+
+    private <A> BufferHandle<A> newBuffer(Class<A> arrayType, long length, MemoryKind kind) {
         checkOpen();
         ElementType type = ElementType.of(arrayType);
         long bytes = type.bytesFor(length);
@@ -126,75 +136,43 @@ public final class DeviceHandle implements Device {
 
     @Override
     public void resetHeap(HeapSettings settings) {
-        checkOpen();
-        slot.checkUsable();
-        slot.require(Capability.HEAP, "a device heap");
-        slot.heap.reset(requireNonNull(settings));
+        call("resetHeap", settings).run(() -> {
+            checkUsable();
+            slot.require(Capability.HEAP, "a device heap");
+            slot.heap.reset(requireNonNull(settings));
+        });
     }
 
     @Override
     public Program compile(KernelSource source) {
-        checkOpen();
-        slot.checkUsable();
-        if (takesSource()) {
-            return loadImage(source.path().toString(), FlatSource.of(source));
-        }
-        return loadOwn(
-                source.path().toString(), slot.backend.runtime.compiler().compileFor(source, info().architecture()));
+        return call("compile", source.path(), source.definitions()).get(() -> own(loader -> loader.compile(source)));
     }
 
     @Override
     public Program load(Path image) {
-        checkOpen();
-        slot.checkUsable();
-        return loadOwn(image.toString(), UserFiles.read(image, ImageFile.LARGEST));
+        return call("load", image)
+                .get(() -> own(loader -> loader.load(image.toString(), UserFiles.read(image, ImageFile.LARGEST))));
     }
 
     @Override
     public Program load(String name, byte[] image) {
+        return call("load", name, image).get(() -> own(loader -> loader.load(name, image.clone())));
+    }
+
+    private Program own(Function<ProgramLoader, ProgramHandle> load) {
+        checkUsable();
+        ProgramHandle program = load.apply(new ProgramLoader(this));
+        keep(programs, program, program::discard);
+        return program;
+    }
+
+    private Probe call(String method, Object... arguments) {
+        return slot.tracer.call(this, method, arguments);
+    }
+
+    private void checkUsable() {
         checkOpen();
         slot.checkUsable();
-        return loadOwn(name, image.clone());
-    }
-
-    private Program loadOwn(String file, byte[] bytes) {
-        if (takesSource()) {
-            throw new OffloadException(
-                    ErrorCode.UNSUPPORTED, id() + " takes no built images such as " + file + "; compile the source");
-        }
-        return loadImage(file, ImageFile.parse(file, bytes).bestFor(id(), info().architecture(), HostCpu.FEATURES));
-    }
-
-    private boolean takesSource() {
-        return info().architecture().equals(FlatSource.ARCHITECTURE);
-    }
-
-    private Program loadImage(String file, Image image) {
-        boolean usesHeap = image.marks().contains(Image.Mark.USES_HEAP);
-        if (usesHeap) {
-            slot.require(Capability.HEAP, "a device heap");
-            slot.heap.addUser();
-        }
-        ProgramHandle program;
-        try {
-            program = slot.call(driver -> {
-                if (image.marks().contains(Image.Mark.VENDOR_HEAP)) {
-                    driver.sizeVendorHeap(slot.heap.stats().settings().bytes());
-                }
-                DriverProgram loaded = driver.load(image.bytes());
-                ProgramHandle made = new ProgramHandle(
-                        this, file, takesSource() ? image.with(loaded.builtKernels()) : image, loaded);
-                slot.programs.add(made);
-                return made;
-            });
-        } catch (RuntimeException e) {
-            if (usesHeap) {
-                slot.heap.removeUser();
-            }
-            throw e;
-        }
-        keep(programs, program, program::close);
-        return program;
     }
 
     /** Takes ownership of something new, or disposes of it if the owner closed while it was being made. */
@@ -228,11 +206,17 @@ public final class DeviceHandle implements Device {
             queues.clear();
         }
         openQueues.forEach(queue -> failures.attempt("close a queue", queue::close));
-        openPrograms.forEach(program -> failures.attempt("close a program", program::close));
+        openPrograms.forEach(program -> failures.attempt("close a program", program::discard));
         List<Allocation> openBuffers = ledger.close();
         reclaimed.add(id(), openBuffers, openQueues.size(), openPrograms.size());
-        openBuffers.forEach(allocation -> failures.attempt("close a buffer", allocation::close));
+        openBuffers.forEach(allocation -> failures.attempt("close a buffer", () -> reclaim(allocation)));
         account.ledgers.remove(ledger);
+    }
+
+    private void reclaim(Allocation allocation) {
+        call("reclaim", allocation.bytes())
+                .doing(() -> new Effect.Freed(id(), owner(), allocation.kind, allocation.bytes()))
+                .run(allocation::close);
     }
 
     boolean isClosed() {

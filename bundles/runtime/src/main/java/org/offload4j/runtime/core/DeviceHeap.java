@@ -3,6 +3,7 @@ package org.offload4j.runtime.core;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Collectors;
@@ -23,7 +24,9 @@ import org.offload4j.runtime.memory.Block;
  */
 final class DeviceHeap {
     private final DeviceSlot slot;
-    private HeapSettings settings;
+    /** What the last reset asked for, which outweighs the configuration. */
+    private @Nullable HeapSettings chosen;
+
     private @Nullable HeapMemory memory;
     private HeapTally tally = HeapTally.NONE;
     private int programs;
@@ -35,9 +38,16 @@ final class DeviceHeap {
     /** Keeps two threads from each preparing a heap. It is never taken inside the gate. */
     private final ReentrantLock preparing = new ReentrantLock();
 
-    DeviceHeap(DeviceSlot slot, HeapSettings settings) {
+    DeviceHeap(DeviceSlot slot) {
         this.slot = slot;
-        this.settings = settings;
+    }
+
+    /** A heap that has memory keeps its settings, whatever is configured meanwhile. */
+    private synchronized HeapSettings settings() {
+        return memory != null
+                ? memory.settings
+                : Objects.requireNonNullElse(
+                        chosen, slot.backend.runtime.settings().heap());
     }
 
     /** For a program that is about to be loaded. Blocks if it is the first. */
@@ -50,7 +60,7 @@ final class DeviceHeap {
                     programs++;
                     return;
                 }
-                wanted = settings;
+                wanted = settings();
             }
             HeapMemory prepared = HeapMemory.reserve(slot, wanted);
             try {
@@ -124,7 +134,7 @@ final class DeviceHeap {
     }
 
     private void restart(HeapSettings wanted) {
-        settings = wanted;
+        chosen = wanted;
         revoked = false;
         tally = HeapTally.NONE;
     }
@@ -155,7 +165,7 @@ final class DeviceHeap {
     }
 
     synchronized HeapStats stats() {
-        return tally.toStats(settings, memory != null);
+        return tally.toStats(settings(), memory != null);
     }
 
     /** The blocks that a reload need not copy, since it makes the heap afresh. */

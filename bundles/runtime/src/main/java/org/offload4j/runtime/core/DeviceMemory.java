@@ -44,6 +44,26 @@ final class DeviceMemory {
         pools = Arrays.stream(MemoryKind.values())
                 .map(kind -> new MemoryPool(ChunkSources.of(slot, kind), usage, idleLimit))
                 .toArray(MemoryPool[]::new);
+        applyThreshold();
+    }
+
+    /** For a change of the settings. Only idle memory goes. */
+    void followThreshold() {
+        if (applyThreshold()) {
+            slot.cleanUp(() -> slot.backend.sweeper.attempt(() -> {
+                Failures failures = new Failures();
+                trimPools(failures);
+                failures.throwIfAny("trimming " + slot.id());
+            }));
+        }
+    }
+
+    private synchronized boolean applyThreshold() {
+        boolean lower = false;
+        for (MemoryPool pool : pools) {
+            lower |= pool.poolUpTo(slot.backend.runtime.settings().poolThreshold());
+        }
+        return lower;
     }
 
     @SuppressWarnings("EnumOrdinal")
@@ -192,7 +212,11 @@ final class DeviceMemory {
     }
 
     private static MemoryStats.Owner sum(MemoryStats.Owner a, MemoryStats.Owner b) {
-        return new MemoryStats.Owner(a.name(), a.liveBuffers() + b.liveBuffers(), a.liveBytes() + b.liveBytes());
+        return new MemoryStats.Owner(
+                a.name(),
+                a.liveBuffers() + b.liveBuffers(),
+                a.liveBytes() + b.liveBytes(),
+                a.peakBytes() + b.peakBytes());
     }
 
     /** Ends users' segments for the teardown, and returns false if a native call is still using one. */

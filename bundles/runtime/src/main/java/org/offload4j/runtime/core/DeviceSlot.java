@@ -16,7 +16,9 @@ import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.concurrent.Gate;
+import org.offload4j.runtime.trace.Tracer;
 import org.offload4j.spi.DeviceDriver;
+import org.offload4j.spi.DriverProgram;
 import org.offload4j.spi.Failures;
 
 /**
@@ -27,6 +29,7 @@ public final class DeviceSlot {
     final AttachedBackend backend;
     final DeviceMemory memory;
     final DeviceHeap heap;
+    final Tracer tracer;
     final Set<Timeline> timelines = ConcurrentHashMap.newKeySet();
     final Set<ProgramHandle> programs = ConcurrentHashMap.newKeySet();
 
@@ -52,7 +55,8 @@ public final class DeviceSlot {
         info = driver.info();
         gate = backend.gate;
         memory = new DeviceMemory(this, info.memoryBytes());
-        heap = new DeviceHeap(this, backend.runtime.settings().heap());
+        heap = new DeviceHeap(this);
+        tracer = backend.runtime.tracer();
     }
 
     public String id() {
@@ -148,6 +152,18 @@ public final class DeviceSlot {
         } finally {
             exit();
         }
+    }
+
+    /** Has the driver load an image, with the limits that are set now. Inside the gate. */
+    DriverProgram load(byte[] image, boolean usesVendorHeap) {
+        long stackBytes = backend.runtime.settings().stackBytes();
+        if (stackBytes > 0) {
+            driver().sizeStack(stackBytes);
+        }
+        if (usesVendorHeap) {
+            driver().sizeVendorHeap(heap.stats().settings().bytes());
+        }
+        return driver().load(image);
     }
 
     Timeline newTimeline(String owner, boolean timed) {

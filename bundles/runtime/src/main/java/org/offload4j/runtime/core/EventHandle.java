@@ -9,6 +9,7 @@ import org.offload4j.ErrorCode;
 import org.offload4j.Event;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.concurrent.Daemons;
+import org.offload4j.runtime.trace.Tracer;
 
 /** An operation's number on a timeline. For a launch that can fault, it is the number of the copy that tells. */
 record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watched) implements Event {
@@ -23,12 +24,27 @@ record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watch
 
     @Override
     public void await() {
+        Tracer tracer = timeline.slot.tracer;
+        if (tracer.isOn()) {
+            tracer.call(this, "await").run(this::join);
+        } else {
+            join();
+        }
+    }
+
+    /** Waits as a part of another call. */
+    void join() {
         timeline.await(number);
         reportIf(true);
     }
 
     @Override
     public boolean await(Duration timeout) {
+        Tracer tracer = timeline.slot.tracer;
+        return tracer.isOn() ? tracer.call(this, "await", timeout).get(() -> join(timeout)) : join(timeout);
+    }
+
+    private boolean join(Duration timeout) {
         return reportIf(timeline.await(number, Math.max(0, TimeUnit.NANOSECONDS.convert(timeout))));
     }
 
@@ -51,7 +67,7 @@ record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watch
         CompletableFuture<@Nullable Void> stage = new CompletableFuture<>();
         Runnable complete = () -> {
             try {
-                await();
+                join();
                 stage.complete(null);
             } catch (OffloadException e) {
                 stage.completeExceptionally(e);
@@ -86,7 +102,7 @@ record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watch
         if (!timeline.timed) {
             throw new OffloadException(ErrorCode.UNSUPPORTED, "this queue keeps no times; use Device.newTimedQueue");
         }
-        await();
+        join();
     }
 
     @Override

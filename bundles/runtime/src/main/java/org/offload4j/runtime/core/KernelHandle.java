@@ -14,6 +14,7 @@ import org.offload4j.OffloadException;
 import org.offload4j.Parameter;
 import org.offload4j.ScalarType;
 import org.offload4j.runtime.image.KernelSymbol;
+import org.offload4j.runtime.trace.Tracer;
 import org.offload4j.spi.DriverKernel;
 import org.offload4j.spi.DriverProgram;
 
@@ -48,6 +49,13 @@ final class KernelHandle implements Kernel {
 
     @Override
     public Launch bind(Grid grid, Object... arguments) {
+        Tracer tracer = program.device.slot.tracer;
+        return tracer.isOn()
+                ? tracer.call(name(), "bind", grid, arguments).get(() -> check(grid, arguments))
+                : check(grid, arguments);
+    }
+
+    private Launch check(Grid grid, Object[] arguments) {
         if (program.isClosed() || program.device.slot.backend.isClosed()) {
             throw program.closedException();
         }
@@ -79,6 +87,9 @@ final class KernelHandle implements Kernel {
         try {
             return Scalars.bits(argument, parameters[index].type());
         } catch (Scalars.Mismatch e) {
+            if (!validates() && argument instanceof Number number) {
+                return Scalars.cast(number, parameters[index].type());
+            }
             throw wrong(index, String.valueOf(e.getMessage()));
         }
     }
@@ -95,17 +106,21 @@ final class KernelHandle implements Kernel {
         if (buffer.device.slot != slot) {
             throw wrong(index, "the buffer is on another device, " + buffer.device.id() + ", not on " + slot.id());
         }
-        if (!buffer.type.suits(parameter.type())) {
+        if (!buffer.type.suits(parameter.type()) && validates()) {
             String hint = buffer.type == ElementType.BYTE ? "; DeviceBuffer.as gives bytes another type" : "";
             throw wrong(index, "the buffer holds " + buffer.type + hint);
         }
-        if (buffer.isReadOnly() && !parameter.readOnly()) {
+        if (buffer.isReadOnly() && !parameter.readOnly() && validates()) {
             throw wrong(index, "the buffer is read-only, and the parameter is not const");
         }
         if (buffer.kind() == MemoryKind.PINNED) {
             slot.require(Capability.PINNED_ARGUMENTS, "pinned buffers as kernel arguments");
         }
         return buffer;
+    }
+
+    private boolean validates() {
+        return program.device.slot.backend.runtime.settings().validation();
     }
 
     /** Whether a launch has to be given a context and looked at afterwards. */

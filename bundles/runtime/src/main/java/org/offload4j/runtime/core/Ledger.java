@@ -11,12 +11,18 @@ import org.offload4j.MemoryStats;
 import org.offload4j.runtime.concurrent.SpinLock;
 import org.offload4j.runtime.concurrent.Stripes;
 
-/** One owner's open allocations on one device: a linked list for each stripe, so that the cost of one is constant. */
+/**
+ * One owner's open allocations on one device: a linked list for each stripe, so that the cost of one is constant.
+ *
+ * <p>The peak so far is shared out among the stripes. While each stays within its share there can be no new peak, so
+ * they need no common counter.
+ */
 final class Ledger {
     static final class Page extends SpinLock {
         private @Nullable Allocation newest;
         private long count;
         private long bytes;
+        private long share;
 
         void remove(Allocation allocation) {
             lock();
@@ -41,6 +47,7 @@ final class Ledger {
     private final String owner;
     private final AtomicReferenceArray<@Nullable Page> pages = new AtomicReferenceArray<>(Stripes.COUNT);
     private volatile boolean closed;
+    private long peakBytes;
 
     Ledger(String owner) {
         this.owner = owner;
@@ -49,6 +56,7 @@ final class Ledger {
     /** Adds an allocation, unless the ledger is closed. */
     boolean add(Allocation allocation) {
         Page page = currentPage();
+        boolean overShare;
         page.lock();
         try {
             if (closed) {
@@ -62,9 +70,27 @@ final class Ledger {
             page.newest = allocation;
             page.count++;
             page.bytes += allocation.bytes();
-            return true;
+            overShare = page.bytes > page.share;
         } finally {
             page.unlock();
+        }
+        if (overShare) {
+            shareOutPeak();
+        }
+        return true;
+    }
+
+    private synchronized void shareOutPeak() {
+        long[] sums = new long[2];
+        forEachPage(page -> {
+            page.share = page.bytes;
+            sums[0] += page.bytes;
+            sums[1]++;
+        });
+        peakBytes = Math.max(peakBytes, sums[0]);
+        long spare = (peakBytes - sums[0]) / sums[1];
+        if (spare > 0) {
+            forEachPage(page -> page.share += spare);
         }
     }
 
@@ -88,13 +114,13 @@ final class Ledger {
         return open;
     }
 
-    MemoryStats.Owner total() {
+    synchronized MemoryStats.Owner total() {
         long[] sums = new long[2];
         forEachPage(page -> {
             sums[0] += page.count;
             sums[1] += page.bytes;
         });
-        return new MemoryStats.Owner(owner, sums[0], sums[1]);
+        return new MemoryStats.Owner(owner, sums[0], sums[1], Math.max(peakBytes, sums[1]));
     }
 
     private Page currentPage() {

@@ -10,12 +10,14 @@ import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.config.Settings;
+import org.offload4j.runtime.trace.Tracer;
 import org.offload4j.spi.Lease;
 
 /** The backends that are attached, from one start of the runtime to its shutdown. */
 public final class OffloadRuntime {
     private final KernelCompiler compiler;
-    private final Settings settings;
+    private final Tracer tracer = new Tracer();
+    private volatile Settings settings;
 
     private final Map<String, AttachedBackend> attached = new TreeMap<>();
     private final Set<AttachedBackend> quarantined = ConcurrentHashMap.newKeySet();
@@ -24,6 +26,7 @@ public final class OffloadRuntime {
     public OffloadRuntime(KernelCompiler compiler, Settings settings) {
         this.settings = settings;
         this.compiler = compiler;
+        tracer.logCalls(settings.trace());
     }
 
     /** Makes a backend for a plugin, or gives the plugin to the reload that waits for it. */
@@ -39,6 +42,17 @@ public final class OffloadRuntime {
         AttachedBackend backend = new AttachedBackend(this, lease);
         attached.put(backend.name(), backend);
         return backend;
+    }
+
+    /** Takes other settings. No open buffer is affected. */
+    public void configure(Settings next) {
+        settings = next;
+        tracer.logCalls(next.trace());
+        backends().forEach(backend -> backend.slots().forEach(slot -> slot.memory.followThreshold()));
+    }
+
+    public Tracer tracer() {
+        return tracer;
     }
 
     /** Makes an owner. */

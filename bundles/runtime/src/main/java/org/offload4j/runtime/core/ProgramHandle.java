@@ -60,6 +60,10 @@ final class ProgramHandle extends Resource implements Program {
 
     @Override
     public Kernel kernel(String name) {
+        return device.slot.tracer.call(this, "kernel", name).get(() -> findKernel(name));
+    }
+
+    private Kernel findKernel(String name) {
         KernelSymbol symbol = kernelSymbols.get(name);
         if (symbol == null) {
             throw Errors.notFound("kernel " + name + " in " + file, "kernels", kernelSymbols.keySet());
@@ -78,6 +82,13 @@ final class ProgramHandle extends Resource implements Program {
 
     @Override
     public <A> DeviceBuffer<A> global(String name, Class<A> arrayType) {
+        return device.slot
+                .tracer
+                .call(this, "global", name, arrayType)
+                .get(() -> findGlobal(name).as(arrayType));
+    }
+
+    private DeviceBuffer<byte[]> findGlobal(String name) {
         device.slot.require(Capability.GLOBALS, "globals");
         GlobalSymbol symbol = globalSymbols.get(name);
         if (symbol == null) {
@@ -85,7 +96,7 @@ final class ProgramHandle extends Resource implements Program {
         }
         GlobalVariable variable = device.slot.call(driver -> lookUp(loaded ->
                 globals.computeIfAbsent(name, absent -> new GlobalVariable(this, symbol, loaded.global(name)))));
-        return BufferHandle.global(device, variable).as(arrayType);
+        return BufferHandle.global(device, variable);
     }
 
     private synchronized <T> T lookUp(Function<DriverProgram, T> question) {
@@ -101,6 +112,10 @@ final class ProgramHandle extends Resource implements Program {
 
     @Override
     public void close() {
+        device.slot.tracer.call(this, "close").run(this::discard);
+    }
+
+    void discard() {
         if (!markClosed()) {
             return;
         }
@@ -140,12 +155,7 @@ final class ProgramHandle extends Resource implements Program {
 
     /** Loads the image again, with another driver. */
     synchronized void rebind() {
-        if (usesVendorHeap) {
-            device.slot
-                    .driver()
-                    .sizeVendorHeap(device.slot.heap.stats().settings().bytes());
-        }
-        DriverProgram loaded = device.slot.driver().load(image);
+        DriverProgram loaded = device.slot.load(image, usesVendorHeap);
         program = loaded;
         kernels.values().forEach(kernel -> kernel.rebind(loaded));
         globals.forEach((name, variable) -> variable.moveTo(loaded.global(name)));
@@ -177,7 +187,7 @@ final class ProgramHandle extends Resource implements Program {
                     "it has used the driver's own heap",
                     () -> {
                         markRevoked();
-                        close();
+                        discard();
                     }));
         }
         globals.values().stream()
@@ -196,5 +206,10 @@ final class ProgramHandle extends Resource implements Program {
     private synchronized void revoke(GlobalVariable variable) {
         variable.revoke();
         globals.remove(variable.symbol.name());
+    }
+
+    @Override
+    public String toString() {
+        return file + " on " + device.id();
     }
 }

@@ -116,7 +116,7 @@ final class QueueHandle implements DeviceQueue {
 
     @Override
     public void run(Launch launch) {
-        Errors.own(BoundLaunch.class, launch, "launch").submit(timeline, true).await();
+        Errors.own(BoundLaunch.class, launch, "launch").submit(timeline, true).join();
     }
 
     @Override
@@ -133,7 +133,7 @@ final class QueueHandle implements DeviceQueue {
     }
 
     @Override
-    public Event mark() {
+    public EventHandle mark() {
         checkOpen();
         if (!timeline.timed && !timeline.isShared()) {
             return new EventHandle(timeline, timeline.lastNumber());
@@ -147,7 +147,7 @@ final class QueueHandle implements DeviceQueue {
     @Override
     public void finish() {
         checkOpen();
-        (timeline.isShared() ? mark() : new EventHandle(timeline, timeline.lastNumber())).await();
+        (timeline.isShared() ? mark() : new EventHandle(timeline, timeline.lastNumber())).join();
     }
 
     @Override
@@ -163,7 +163,7 @@ final class QueueHandle implements DeviceQueue {
         }
         timeline.close();
         try {
-            new EventHandle(timeline, timeline.lastNumber()).await();
+            new EventHandle(timeline, timeline.lastNumber()).join();
         } catch (KernelFaultException e) {
             throw e;
         } catch (OffloadException ignored) {
@@ -228,10 +228,5 @@ final class QueueHandle implements DeviceQueue {
             throw Errors.invalid("the copy is out of range: the source has " + sourceBytes
                     + " bytes, and the destination only " + destinationBytes);
         }
-    }
-
-    @Override
-    public String toString() {
-        return "queue on " + device.id();
     }
 }

@@ -51,6 +51,16 @@ final class Scalars {
         throw new Mismatch("expected a number, but got " + describe(value));
     }
 
+    /** Converts as a cast in C does, whatever is lost. */
+    static long cast(Number number, ScalarType type) {
+        return switch (type) {
+            case BOOL -> number.doubleValue() != 0 ? 1 : 0;
+            case FLOAT -> floatBits(number.floatValue());
+            case DOUBLE -> Double.doubleToRawLongBits(number.doubleValue());
+            default -> number.longValue() & (-1L >>> (Long.SIZE - 8 * type.byteSize()));
+        };
+    }
+
     private static boolean isUntyped(ScalarType type) {
         return type == ScalarType.BITS8
                 || type == ScalarType.BITS16

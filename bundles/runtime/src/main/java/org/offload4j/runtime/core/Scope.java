@@ -1,5 +1,6 @@
 package org.offload4j.runtime.core;
 
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Backends;
 import org.offload4j.Device;
@@ -14,6 +16,7 @@ import org.offload4j.ErrorCode;
 import org.offload4j.Images;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
+import org.offload4j.Trace;
 import org.offload4j.runtime.compile.ImageTools;
 import org.offload4j.spi.Failures;
 
@@ -25,6 +28,9 @@ public final class Scope implements Offload {
     private final @Nullable Scope parent;
     private final Set<Scope> children = new HashSet<>();
     private final Map<DeviceSlot, DeviceHandle> handles = new HashMap<>();
+    /** A trace that its user has closed and dropped is forgotten. */
+    private final Set<Trace> traces = Collections.newSetFromMap(new WeakHashMap<>());
+
     private long childrenMade;
     private boolean closed;
 
@@ -91,6 +97,14 @@ public final class Scope implements Offload {
     }
 
     @Override
+    public synchronized Trace startTrace() {
+        checkOpen();
+        Trace trace = runtime.tracer().record();
+        traces.add(trace);
+        return trace;
+    }
+
+    @Override
     public synchronized Offload newScope() {
         checkOpen();
         Scope child = new Scope(runtime, backends, name + "/" + ++childrenMade, this);
@@ -113,14 +127,17 @@ public final class Scope implements Offload {
     private void close(Failures failures, Reclaimed reclaimed) {
         List<Scope> closingChildren;
         List<DeviceHandle> closingHandles;
+        List<Trace> closingTraces;
         synchronized (this) {
             closed = true;
             closingChildren = List.copyOf(children);
             closingHandles = List.copyOf(handles.values());
             handles.clear();
+            closingTraces = List.copyOf(traces);
         }
         closingChildren.forEach(child -> child.close(failures, reclaimed));
         closingHandles.forEach(handle -> handle.close(failures, reclaimed));
+        closingTraces.forEach(Trace::close);
         if (parent != null) {
             parent.forget(this);
         }

@@ -267,6 +267,14 @@ final class Timeline extends Resource {
         return number <= completed || abandoned || destroyed;
     }
 
+    /** Polls, but neither waits nor throws. */
+    boolean hasEnded(long number) {
+        if (!hasPassed(number)) {
+            tryPoll(number);
+        }
+        return hasPassed(number) || slot.backend.isRevoked();
+    }
+
     boolean hasCompleted(long number) {
         return number <= completed;
     }

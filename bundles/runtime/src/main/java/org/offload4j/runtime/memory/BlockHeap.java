@@ -70,6 +70,18 @@ final class BlockHeap {
         return freeBytes;
     }
 
+    /** Takes a block back, and removes its chunk if that leaves it idle. */
+    synchronized List<Chunk> giveAndEvict(Block block) {
+        give(block);
+        // A chunk that has just become idle is the last of them.
+        if (idleChunks.isEmpty() || idleChunks.getLast().chunk != block.chunk) {
+            return List.of();
+        }
+        removeFree(idleChunks.getLast());
+        chunks.remove(block.chunk);
+        return List.of(block.chunk);
+    }
+
     /** Removes idle chunks until no more than a number of bytes are free, as far as that can be done. */
     synchronized List<Chunk> evictDownTo(long bytes) {
         List<Chunk> evicted = new ArrayList<>();

@@ -36,6 +36,9 @@ public final class MemoryPool {
 
     private volatile boolean overLimit;
 
+    /** The size of the largest block that is pooled. A larger one has a chunk to itself, which is freed with it. */
+    private volatile long threshold = Long.MAX_VALUE;
+
     public MemoryPool(ChunkSource source, DriverUsage usage, long idleLimit) {
         this.source = source;
         this.usage = usage;
@@ -43,18 +46,32 @@ public final class MemoryPool {
         heapLimit = idleLimit - stripeLimit * Stripes.COUNT;
     }
 
+    /** Sets the largest request that is pooled, and returns whether that is less than before. Blocks in use stay. */
+    public boolean poolUpTo(long bytes) {
+        long before = threshold;
+        threshold = bytes == 0 || bytes > Long.MAX_VALUE / 2 ? bytes : blockSize(bytes);
+        return threshold < before;
+    }
+
     /** Takes a block from this thread's cache, if it has one. This never calls the driver, and may race with {@link #destroy}. */
     public @Nullable Block takeCached(long bytes) {
-        return bytes > SizeClasses.LARGEST ? null : cache().poll(SizeClasses.indexOf(bytes));
+        return bytes > SizeClasses.LARGEST || bytes > threshold ? null : cache().poll(SizeClasses.indexOf(bytes));
     }
 
     /** Puts a block in this thread's cache, if there is room, on the same terms. */
     public boolean giveCached(Block block) {
-        return !overLimit && SizeClasses.isClass(block.size) && block.inSmallChunk && cache().offer(block);
+        return !overLimit
+                && block.size <= threshold
+                && SizeClasses.isClass(block.size)
+                && block.inSmallChunk
+                && cache().offer(block);
     }
 
     /** Takes a block of at least a positive size from idle memory, if there is one. */
     public @Nullable Block reuse(long bytes) {
+        if (bytes > threshold) {
+            return null;
+        }
         if (bytes > SizeClasses.LARGEST) {
             return heap.take(roundUp(bytes, DeviceDriver.ALIGNMENT), false);
         }
@@ -65,9 +82,22 @@ public final class MemoryPool {
 
     /** Takes a block from a new chunk. Throws {@link OutOfDeviceMemoryException} if the driver has no room. */
     public Block grow(long bytes) {
-        boolean small = bytes <= SizeClasses.LARGEST;
-        long size = small ? SizeClasses.sizeOf(SizeClasses.indexOf(bytes)) : roundUp(bytes, DeviceDriver.ALIGNMENT);
-        return heap.add(newChunk(roundUp(size, CHUNK_BYTES)), size, small);
+        if (bytes > threshold) {
+            return takeExactly(bytes);
+        }
+        long size = blockSize(bytes);
+        return heap.add(newChunk(roundUp(size, CHUNK_BYTES)), size, bytes <= SizeClasses.LARGEST);
+    }
+
+    private static long blockSize(long bytes) {
+        return bytes <= SizeClasses.LARGEST
+                ? SizeClasses.sizeOf(SizeClasses.indexOf(bytes))
+                : roundUp(bytes, DeviceDriver.ALIGNMENT);
+    }
+
+    private Block takeExactly(long bytes) {
+        long size = roundUp(bytes, DeviceDriver.ALIGNMENT);
+        return heap.add(newChunk(size), size, false);
     }
 
     /** The last resort: takes any free block that fits, or else asks the driver for no more than is needed. */
@@ -77,7 +107,7 @@ public final class MemoryPool {
         if (block == null) {
             block = heap.take(size, true);
         }
-        return block != null ? block : heap.add(newChunk(size), size, false);
+        return block != null ? block : takeExactly(bytes);
     }
 
     /** Takes back a block that nothing uses any more. */
@@ -85,7 +115,11 @@ public final class MemoryPool {
         if (giveCached(block)) {
             return;
         }
-        if (heap.give(block) > heapLimit) {
+        if (block.size > threshold) {
+            Failures failures = new Failures();
+            free(heap.giveAndEvict(block), failures);
+            failures.throwIfAny("a buffer could not be freed");
+        } else if (heap.give(block) > heapLimit) {
             Failures failures = new Failures();
             shrink(failures);
             failures.throwIfAny("the cache could not shrink");

@@ -33,13 +33,31 @@ final class DeviceService {
         if (withdrawn) {
             return;
         }
-        Dictionary<String, ?> properties = FrameworkUtil.asDictionary(
-                Map.of(Device.ID, slot.id(), Device.BACKEND, backend, Constants.SERVICE_RANKING, slot.rank()));
+
         registration.set(context.registerService(
-                Device.class, new OwnedService<>(slot::open, DeviceService::close), properties));
+                Device.class, new OwnedService<>(slot::open, DeviceService::close), properties()));
         if (withdrawn) {
             unregister();
         }
+    }
+
+    /** For a change of the default device. */
+    void rankAgain() {
+        ServiceRegistration<Device> current = registration.get();
+        try {
+            if (current != null
+                    && !Integer.valueOf(slot.rank())
+                            .equals(current.getReference().getProperty(Constants.SERVICE_RANKING))) {
+                current.setProperties(properties());
+            }
+        } catch (IllegalStateException ignored) {
+            // It was withdrawn meanwhile.
+        }
+    }
+
+    private Dictionary<String, ?> properties() {
+        return FrameworkUtil.asDictionary(
+                Map.of(Device.ID, slot.id(), Device.BACKEND, backend, Constants.SERVICE_RANKING, slot.rank()));
     }
 
     void withdraw() {

@@ -38,6 +38,10 @@ final class DeviceServices implements DeviceRegistry {
         Optional.ofNullable(attachments.get(backend)).ifPresent(Published::publish);
     }
 
+    void rankAgain() {
+        attachments.values().forEach(attachment -> attachment.services.values().forEach(DeviceService::rankAgain));
+    }
+
     /** For a backend whose reload could not put its data back. */
     void remove(AttachedBackend backend) {
         Optional.ofNullable(attachments.get(backend)).ifPresent(Published::remove);

@@ -1,54 +1,94 @@
 package org.offload4j.runtime.osgi;
 
-import static java.util.Objects.requireNonNull;
-
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.offload4j.Backends;
 import org.offload4j.Offload;
+import org.offload4j.OffloadException;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.config.Settings;
 import org.offload4j.runtime.core.OffloadRuntime;
 import org.offload4j.runtime.core.Scope;
+import org.offload4j.runtime.trace.FlightRecording;
 import org.offload4j.spi.BundleClasses;
 import org.offload4j.spi.DeviceRegistry;
-import org.offload4j.spi.Setting;
+import org.offload4j.spi.Failures;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
-import org.osgi.framework.ServiceRegistration;
+import org.osgi.framework.InvalidSyntaxException;
 
 /** Starts a runtime, and registers it for backends and for users. */
 public final class RuntimeActivator implements BundleActivator {
 
-    private @Nullable Runnable shutdown;
+    /** What undoes each step of the start, latest first. */
+    private final Deque<Runnable> shutdown = new ArrayDeque<>();
 
     @Override
-    public void start(BundleContext context) {
-        OffloadRuntime runtime = new OffloadRuntime(
-                new KernelCompiler(System.getenv()),
-                Settings.from(option -> Setting.find(option.key(), option.variable())));
+    public void start(BundleContext context) throws IOException, InvalidSyntaxException {
+        try {
+            LogServiceLink log = new LogServiceLink(context);
+            log.open();
+            shutdown.push(log::close);
+            startRuntime(context);
+        } catch (IOException | RuntimeException e) {
+            shutDown();
+            throw e;
+        }
+    }
+
+    private void startRuntime(BundleContext context) throws IOException, InvalidSyntaxException {
+        SettingSources sources = new SettingSources(context);
+        OffloadRuntime runtime =
+                new OffloadRuntime(new KernelCompiler(System.getenv()), firstSettings(context, sources));
+        shutdown.push(runtime.tracer()::close);
+        if (ModuleLayer.boot().findModule("jdk.jfr").isPresent()) {
+            shutdown.push(FlightRecording.follow(runtime.tracer()));
+        }
         DeviceServices devices = new DeviceServices(context, runtime);
-        Backends backends = new BundleBackends(context, runtime, devices);
+        Backends backends = new TracedBackends(new BundleBackends(context, runtime, devices), runtime.tracer());
+        shutdown.push(() -> {
+            runtime.shutDown();
+            devices.detachAll();
+        });
         // Backends first, so that a user of the Offload service finds their devices when it activates.
-        ServiceRegistration<?> forBackends = context.registerService(DeviceRegistry.class, devices, null);
-        ServiceRegistration<?> forUsers = context.registerService(
+        shutdown.push(context.registerService(
+                DeviceRegistry.class, new MadeOnDemand<DeviceRegistry>(() -> devices), null)::unregister);
+        shutdown.push(context.registerService(
                 Offload.class,
                 new OwnedService<Offload>(
                         owner -> runtime.newScope(owner, backends),
                         (scope, reclaimed) -> ((Scope) scope).close(reclaimed)),
-                null);
-        shutdown = () -> {
-            forUsers.unregister();
-            forBackends.unregister();
-            runtime.shutDown();
-            devices.detachAll();
-        };
+                null)::unregister);
+        shutdown.push(ConfigAdminLink.follow(context, configuration -> {
+            runtime.configure(sources.with(configuration));
+            devices.rankAgain();
+        })::unregister);
+    }
+
+    /** A stored value that was refused must not keep the runtime from starting again. Its update reports it. */
+    private static Settings firstSettings(BundleContext context, SettingSources sources)
+            throws IOException, InvalidSyntaxException {
+        Settings plain = sources.with(null);
+        try {
+            return sources.with(ConfigAdminLink.stored(context));
+        } catch (OffloadException refused) {
+            return plain;
+        }
     }
 
     @Override
     public void stop(BundleContext context) {
         // Stale handles and quarantined backends run this bundle's code after a refresh.
         BundleClasses.loadAll(context.getBundle());
-        requireNonNull(shutdown).run();
-        shutdown = null;
+        shutDown();
+    }
+
+    private void shutDown() {
+        Failures failures = new Failures();
+        while (!shutdown.isEmpty()) {
+            failures.attempt("stop the runtime", shutdown.pop());
+        }
+        failures.throwIfAny("the runtime stopped with failures");
     }
 }

@@ -3,8 +3,10 @@ package org.offload4j.runtime.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,10 +61,23 @@ class SettingsTest {
                 "OFFLOAD_QUOTA=1,5G",
                 "OFFLOAD_QUOTA=1G,",
                 "OFFLOAD_DRAIN_MILLIS=5000",
+                "LIBOMPTARGET_STACK_SIZE=1M",
+                "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=off",
+                "OFFLOAD_TRACE=2",
+                "OFFLOAD_DISABLE_VALIDATION=none",
                 "OFFLOAD_ALLOCATION_TRACES=maybe"
             })
     void namesABadValue(String name, String text) {
         assertThatThrownBy(() -> from(Map.of(name, text))).hasMessageStartingWith("bad " + name + " '" + text + "': ");
+    }
+
+    @Test
+    void everyOptionIsDescribedToMetatype() {
+        assertThat(Path.of("src/main/resources/OSGI-INF/metatype/org.offload4j.xml"))
+                .content()
+                .contains(Stream.of(Option.values())
+                        .map(option -> "<AD id=\"" + option.key() + "\"")
+                        .toList());
     }
 
     @Test

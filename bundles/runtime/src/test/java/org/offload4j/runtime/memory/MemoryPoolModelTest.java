@@ -26,6 +26,8 @@ class MemoryPoolModelTest {
 
     record Trim() implements Step {}
 
+    record PoolUpTo(long bytes) implements Step {}
+
     @Provide
     Arbitrary<List<Step>> steps() {
         Arbitrary<Step> take = Arbitraries.oneOf(
@@ -35,7 +37,9 @@ class MemoryPoolModelTest {
                 .map(Take::new);
         Arbitrary<Step> give = Arbitraries.integers().between(0, 1000).map(Give::new);
         Arbitrary<Step> trim = Arbitraries.just(new Trim());
-        return Arbitraries.oneOf(take, take, take, take, take, give, give, give, give, trim)
+        Arbitrary<Step> threshold = Arbitraries.of(0L, 1000L, 2 * MIB, Long.MAX_VALUE, Long.MAX_VALUE)
+                .map(PoolUpTo::new);
+        return Arbitraries.oneOf(take, take, take, take, take, give, give, give, give, trim, threshold)
                 .list()
                 .ofMinSize(30)
                 .ofMaxSize(300);
@@ -60,6 +64,7 @@ class MemoryPoolModelTest {
                         pool.give(live.remove(List.copyOf(live.keySet()).get(which % live.size())));
                     }
                 }
+                case PoolUpTo(long bytes) -> pool.poolUpTo(bytes);
                 case Trim() -> {
                     long before = driver.reserved();
                     assertThat(pool.trim(new Failures())).isEqualTo(before - driver.reserved());

@@ -2,10 +2,12 @@ package org.offload4j.shell.commands;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Descriptor;
+import org.offload4j.BackendInfo;
 import org.offload4j.Backends;
 import org.offload4j.Device;
 import org.offload4j.Offload;
@@ -31,24 +33,30 @@ public final class OffloadCommands {
             "compile",
             "inspect",
             "memory",
-            "trim");
+            "trim",
+            "trace");
+
+    private static final String JSON = "--json";
 
     private final RuntimeAccess runtime;
+    private final TraceCommand trace = new TraceCommand();
 
     public OffloadCommands(RuntimeAccess runtime) {
         this.runtime = runtime;
     }
 
     @Descriptor("list the backends and their states")
-    public void backends(@Descriptor("none") String... words) {
-        expect(words, 0, 0, "backends");
-        System.out.println(Reports.backends(runtime.offload().backends().list()));
+    public void backends(@Descriptor("--json, or nothing") String... words) {
+        operands(words, 0, "backends [--json]");
+        List<BackendInfo> backends = runtime.offload().backends().list();
+        System.out.println(wantsJson(words) ? JsonReports.backends(backends) : Reports.backends(backends));
     }
 
     @Descriptor("list the devices")
-    public void devices(@Descriptor("none") String... words) {
-        expect(words, 0, 0, "devices");
-        System.out.println(Reports.devices(runtime.offload().devices()));
+    public void devices(@Descriptor("--json, or nothing") String... words) {
+        operands(words, 0, "devices [--json]");
+        List<Device> devices = runtime.offload().devices();
+        System.out.println(wantsJson(words) ? JsonReports.devices(devices) : Reports.devices(devices));
     }
 
     @Descriptor("install and start a backend")
@@ -116,9 +124,19 @@ public final class OffloadCommands {
     }
 
     @Descriptor("show memory use, by device and by owner")
-    public void memory(@Descriptor("a device, or nothing for all") String... words) {
-        expect(words, 0, 1, "memory [DEVICE]");
-        System.out.println(Reports.memory(chosenDevices(words)));
+    public void memory(@Descriptor("a device, or nothing for all; --json") String... words) {
+        List<Device> devices = chosenDevices(operands(words, 1, "memory [DEVICE] [--json]"));
+        System.out.println(wantsJson(words) ? JsonReports.memory(devices) : MemoryReport.of(devices));
+    }
+
+    @Descriptor("record calls, the work of each queue and lifecycle steps, as a Chrome trace")
+    public void trace(CommandSession session, @Descriptor("start, or stop FILE") String... words) {
+        boolean stop = words.length > 0 && "stop".equals(words[0]);
+        expect(words, stop ? 2 : 1, stop ? 2 : 1, TraceCommand.USAGE);
+        if (!stop && !words[0].equals("start")) {
+            throw Problems.invalid("unknown action " + words[0] + "; usage: " + TraceCommand.USAGE);
+        }
+        System.out.println(stop ? trace.stop(folder(session).resolve(words[1])) : trace.start(runtime.offload()));
     }
 
     @Descriptor("give cached memory back to the driver")
@@ -146,6 +164,25 @@ public final class OffloadCommands {
     private static Path folder(CommandSession session) {
         Path here = Path.of("");
         return session.currentDir().equals(here.toAbsolutePath()) ? here : session.currentDir();
+    }
+
+    private static boolean wantsJson(String[] words) {
+        return Arrays.asList(words).contains(JSON);
+    }
+
+    /** The words other than {@code --json}. */
+    private static String[] operands(String[] words, int most, String usage) {
+        String[] others = Stream.of(words)
+                .map(String::valueOf)
+                .filter(word -> !word.equals(JSON))
+                .toArray(String[]::new);
+        for (String word : others) {
+            if (word.startsWith("-")) {
+                throw Problems.invalid("unknown option " + word + "; usage: " + usage);
+            }
+        }
+        expect(others, 0, most, usage);
+        return others;
     }
 
     private static void expect(String[] words, int least, int most, String usage) {

@@ -5,13 +5,10 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.offload4j.BackendInfo;
 import org.offload4j.Device;
 import org.offload4j.DeviceInfo;
-import org.offload4j.HeapStats;
 import org.offload4j.ImageInfo;
-import org.offload4j.MemoryStats;
 import org.offload4j.Parameter;
 
 /** What the commands print. */
@@ -49,45 +46,6 @@ final class Reports {
         return table.isEmpty() ? "no devices" : table.toString();
     }
 
-    static String memory(List<Device> devices) {
-        Table totals = new Table("DEVICE", "BUFFERS", "LIVE", "PENDING", "CACHED", "RESERVED", "PEAK", "FREE");
-        Table owners = new Table("DEVICE", "OWNER", "BUFFERS", "LIVE");
-        Table heaps = new Table("DEVICE", "HEAP", "ALLOCATOR", "STATE", "TRACKED");
-        for (Device device : devices) {
-            MemoryStats memory = device.memory();
-            HeapStats heap = memory.heap();
-            if (heap.reserved() || heap.settings().tracked()) {
-                heaps.add(
-                        device.id(),
-                        size(heap.settings().bytes()),
-                        words(heap.settings().allocator()),
-                        heap.reserved() ? "reserved" : "not reserved",
-                        heap.settings().tracked() ? heap.summary() : "-");
-            }
-            totals.add(
-                    device.id(),
-                    memory.liveBuffers(),
-                    size(memory.liveBytes()),
-                    size(memory.pendingBytes()),
-                    size(memory.cachedBytes()),
-                    size(memory.reservedBytes()),
-                    size(memory.peakBytes()),
-                    memory.driverFreeBytes().isPresent()
-                            ? size(memory.driverFreeBytes().getAsLong())
-                            : "-");
-            for (MemoryStats.Owner owner : memory.owners()) {
-                owners.add(device.id(), owner.name(), owner.liveBuffers(), size(owner.liveBytes()));
-            }
-        }
-        if (totals.isEmpty()) {
-            return "no devices";
-        }
-        return Stream.of(totals, owners, heaps)
-                .filter(table -> !table.isEmpty())
-                .map(Table::toString)
-                .collect(joining("\n\n"));
-    }
-
     static String images(List<ImageInfo> images) {
         return images.stream().map(Reports::image).collect(joining("\n\n"));
     }
@@ -119,7 +77,7 @@ final class Reports {
         return String.format(Locale.ROOT, "%.1f %s", bytes / (double) (1L << (10 * power)), UNITS.get(power - 1));
     }
 
-    private static String words(Enum<?> constant) {
+    static String words(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -48,6 +48,7 @@ final class Completions implements Completer {
                     files.run();
                 }
             }
+            case "trace" -> offer(List.of("start", "stop"), candidates);
             case "memory", "trim" -> offer(runtime.deviceIds(), candidates);
             case "install" -> {
                 offer(runtime.shippedBackends(), candidates);

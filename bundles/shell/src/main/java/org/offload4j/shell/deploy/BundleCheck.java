@@ -14,16 +14,11 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 
 /** Claims every deployed jar. It fails for one that is no bundle or a second copy of a backend, of which File Install would say nothing. */
-public final class BundleCheck implements ArtifactUrlTransformer {
+final class BundleCheck implements ArtifactUrlTransformer {
     private final BundleContext context;
     private final DeployLog log;
 
-    /** For a container that has File Install, without which this class cannot be loaded. */
-    public static void register(BundleContext context, DeployLog log) {
-        context.registerService(ArtifactUrlTransformer.class, new BundleCheck(context, log), null);
-    }
-
-    private BundleCheck(BundleContext context, DeployLog log) {
+    BundleCheck(BundleContext context, DeployLog log) {
         this.context = context;
         this.log = log;
     }

@@ -167,9 +167,9 @@ class MemoryIT extends WithTestBackend {
         scope.device("test").compile(Checkout.kernel("api.c"));
         assertThat(device.memory().owners())
                 .containsExactly(
-                        new MemoryStats.Owner("application/1", 1, 4),
-                        new MemoryStats.Owner("application/1/1", 1, 1000),
-                        new MemoryStats.Owner("application/1/1/1", 2, 30));
+                        new MemoryStats.Owner("application/1", 1, 4, 4),
+                        new MemoryStats.Owner("application/1/1", 1, 1000, 1000),
+                        new MemoryStats.Owner("application/1/1/1", 2, 30, 30));
 
         scope.close();
         scope.close();

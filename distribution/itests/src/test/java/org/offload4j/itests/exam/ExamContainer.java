@@ -63,8 +63,7 @@ public final class ExamContainer implements AutoCloseable {
     }
 
     private static Option shipped(String artifact) {
-        return jar(Checkout.file(
-                "distribution/launcher/target/classes/org/offload4j/launcher/bundles/" + artifact + ".jar"));
+        return jar(Checkout.shipped(artifact));
     }
 
     private static Option jar(Path file) {

@@ -52,9 +52,20 @@ record Bundles(BundleContext context) {
                 .orElseThrow();
     }
 
+    /** Starts one of the bundles that the launcher carries. */
+    Bundle startShipped(String artifact) throws BundleException {
+        Bundle bundle = context.installBundle(Checkout.shipped(artifact).toUri().toString());
+        bundle.start();
+        return bundle;
+    }
+
+    <T> T service(Class<T> type) {
+        return context.getService(context.getServiceReference(type));
+    }
+
     /** The service of the runtime that is running now. */
     Offload offload() {
-        return context.getService(context.getServiceReference(Offload.class));
+        return service(Offload.class);
     }
 
     /** The ids that a look-up of {@link Device} services finds. */

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.offload4j.itests.support.Checkout;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.Constants;
 
 /** The host backend is installed, used and uninstalled many times: {@code -Doffload4j.cycles}. */
@@ -27,17 +28,20 @@ class CyclesIT extends LifecycleFixture {
     @Timeout(value = 2, unit = TimeUnit.HOURS)
     void nothingAddsUp() throws IOException {
         Set<ClassLoader> loaders = Collections.newSetFromMap(new WeakHashMap<>());
+        Set<Bundle> uninstalled = Collections.newSetFromMap(new WeakHashMap<>());
         List<Usage> usage = new ArrayList<>();
         long cachedFiles = 0;
         for (int cycle = 1; cycle <= CYCLES; cycle++) {
             load("host");
             loaders.add(Bundles.loaderOf(bundles.named("org.offload4j.host")).get());
+            uninstalled.add(bundles.named("org.offload4j.host"));
             backends().uninstall("host");
             backends().install(Checkout.jar("bundles/host"));
             if (cycle % Math.max(1, CYCLES / READINGS) == 0) {
-                Waits.until("the class loaders have gone", () -> {
+                Waits.until("the bundles and their class loaders have gone", () -> {
                     System.gc();
-                    return loaders.isEmpty();
+                    // Felix and SCR keep the latest few.
+                    return loaders.isEmpty() && uninstalled.size() < 5;
                 });
                 usage.add(Usage.now());
                 System.out.printf(

@@ -16,6 +16,11 @@ public final class Checkout {
         return file(module + "/target/offload4j-" + name + ".jar");
     }
 
+    /** A bundle that the launcher carries. */
+    public static Path shipped(String artifact) {
+        return file("distribution/launcher/target/classes/org/offload4j/launcher/bundles/" + artifact + ".jar");
+    }
+
     public static Path example(String name) {
         return file("distribution/examples/kernels/" + name);
     }

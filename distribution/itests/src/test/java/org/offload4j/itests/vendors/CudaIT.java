@@ -23,11 +23,13 @@ import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.HeapSettings;
 import org.offload4j.Launch;
+import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
 import org.offload4j.ReloadOptions;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.SystemProperty;
 import org.offload4j.itests.support.Vendor;
 
 class CudaIT extends OverStandIn {
@@ -203,6 +205,17 @@ class CudaIT extends OverStandIn {
         device(0).load(ptx);
         assertThat(driver.get("heap_limit")).isEqualTo(3 << 20);
         assertThat(device(0).memory().heap().reserved()).isFalse();
+    }
+
+    @Test
+    void aChosenStackSizeReachesTheContext() {
+        offload.close();
+        try (var _ = SystemProperty.set("stack.size", "8K");
+                var again = Offload.open()) {
+            saxpy(again.device("cuda"));
+            assertThat(driver.get("stack_limit")).isEqualTo(8192);
+        }
+        offload = Offload.open();
     }
 
     @Test

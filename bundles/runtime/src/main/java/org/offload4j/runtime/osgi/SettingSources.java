@@ -1,0 +1,81 @@
+package org.offload4j.runtime.osgi;
+
+import java.util.Collections;
+import java.util.Dictionary;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.runtime.config.Option;
+import org.offload4j.runtime.config.Settings;
+import org.offload4j.spi.BackendActivator;
+import org.offload4j.spi.Setting;
+import org.osgi.framework.BundleContext;
+
+/** Finds settings in their order of precedence: Config Admin, properties, the environment and the file. */
+final class SettingSources {
+    static final String PID = "org.offload4j";
+
+    private static final String PREFIX = "offload4j.";
+
+    /** What Config Admin and its agents add by themselves. */
+    private static final Pattern NOT_OURS = Pattern.compile("(service|felix|osgi)\\..*|[.:#].*");
+
+    /** File Install reads a byte-order mark as a part of the first key, in one encoding or another. */
+    private static final Pattern MARK = Pattern.compile("^(\\uFEFF|\\u00EF\\u00BB\\u00BF)");
+
+    private final BundleContext context;
+    private final Map<Option, Setting> atStart = new EnumMap<>(Option.class);
+
+    /** Reads all but Config Admin, once, so that a change of one setting cannot bring in others. */
+    SettingSources(BundleContext context) {
+        this.context = context;
+        for (Option option : Option.values()) {
+            Setting.of(PREFIX + option.key(), context.getProperty(PREFIX + option.key()))
+                    .or(() -> Setting.find(option.key(), option.variable()))
+                    .ifPresent(setting -> atStart.put(option, setting));
+        }
+        Setting.inFile().forEach((key, setting) -> {
+            if (Option.named(key).isEmpty() && !isForAnother(key)) {
+                warnOfUnknown(setting.source());
+            }
+        });
+    }
+
+    /** Throws {@link OffloadException} for a bad value. */
+    Settings with(@Nullable Dictionary<String, ?> configuration) {
+        Map<Option, Setting> all = new EnumMap<>(atStart);
+        if (configuration != null) {
+            for (String given : Collections.list(configuration.keys())) {
+                String key = MARK.matcher(given).replaceFirst("");
+                String source = key + " in the configuration " + PID;
+                Optional<Option> option = Option.named(key);
+                if (option.isPresent()) {
+                    Setting.of(source, String.valueOf(configuration.get(given)))
+                            .ifPresent(setting -> all.put(option.get(), setting));
+                } else if (!key.isEmpty() && !NOT_OURS.matcher(key).matches()) {
+                    warnOfUnknown(source);
+                }
+            }
+        }
+        return Settings.from(option -> Optional.ofNullable(all.get(option)));
+    }
+
+    /** The shell and the backends read the file too. */
+    private boolean isForAnother(String key) {
+        String reader =
+                key.replaceFirst("^OFFLOAD_", "").toLowerCase(Locale.ROOT).replaceFirst("[._].*", "");
+        return reader.equals("socket")
+                || context.getProperty("offload4j.shipped." + reader) != null
+                || Stream.of(context.getBundles())
+                        .anyMatch(bundle -> reader.equals(bundle.getHeaders("").get(BackendActivator.NAME_HEADER)));
+    }
+
+    private static void warnOfUnknown(String source) {
+        System.getLogger("org.offload4j")
+                .log(System.Logger.Level.WARNING, source + " is ignored: there is no such setting");
+    }
+}

@@ -1,0 +1,136 @@
+package org.offload4j.itests.lifecycle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.offload4j.itests.lifecycle.Waits.until;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.offload4j.Device;
+import org.offload4j.itests.support.Checkout;
+import org.offload4j.itests.support.SystemProperty;
+import org.offload4j.testbackend.control.TestDriver;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.service.cm.ConfigurationAdmin;
+import org.osgi.service.log.LogEntry;
+import org.osgi.service.log.LogReaderService;
+import org.osgi.service.metatype.MetaTypeService;
+import org.osgi.service.metatype.ObjectClassDefinition;
+
+/** Config Admin, Metatype and the Log Service, which come after the runtime has started. */
+class ConfigAdminIT extends LifecycleFixture {
+    private static final String PID = "org.offload4j";
+
+    @BeforeEach
+    void startServices() throws BundleException {
+        for (String name : List.of("log", "configadmin", "metatype")) {
+            bundles.startShipped("org.apache.felix." + name);
+        }
+    }
+
+    @Test
+    void changingThePoolDropsNoLiveBuffer() throws IOException {
+        Workload work = load("test:0");
+        var kept = work.queue.upload(new int[] {7, 8});
+        work.device.allocate(8 << 20).close();
+
+        configure(Map.of("pool.threshold", 0));
+        until("the idle chunk has gone", () -> work.device.memory().cachedBytes() < 8 << 20);
+
+        long frees = TestDriver.count("DeviceDriver.free");
+        work.device.allocate(100).close();
+        work.device.allocate(100).close();
+        assertThat(TestDriver.count("DeviceDriver.free")).isEqualTo(frees + 2);
+        assertThat(work.queue.download(kept)).containsExactly(7, 8);
+        work.assertWorks();
+        kept.close();
+        work.close();
+        until("nothing is held", () -> work.device.memory().reservedBytes() == 0);
+    }
+
+    @Test
+    void itComesBeforeAPropertyAndIsReadBeforeAnyUser() throws Exception {
+        try (var _ = SystemProperty.set("heap.size", "1M")) {
+            configure(Map.of("heap.size", " 64 MiB "));
+            bundles.runtime().stop();
+            bundles.runtime().start();
+            assertThat(heapBytes()).isEqualTo(64 << 20);
+
+            configure(Map.of("heap.size", ""));
+            until("the property counts again", () -> heapBytes() == 1 << 20);
+        }
+    }
+
+    @Test
+    void aBadValueChangesNothingAndIsNamedInTheLogService() throws Exception {
+        configure(Map.of("heap.size", "2M"));
+        until("the size has changed", () -> heapBytes() == 2 << 20);
+
+        configure(Map.of("heap.size", "4M", "quota", "64Q", "qouta", "1"));
+
+        until(
+                "the error is logged",
+                () -> logged().contains("ERROR bad quota in the configuration org.offload4j '64Q'"));
+        assertThat(logged()).contains("WARN qouta in the configuration org.offload4j is ignored");
+        assertThat(heapBytes()).isEqualTo(2 << 20);
+        bundles.runtime().stop();
+        bundles.runtime().start();
+        load("host").assertWorks();
+    }
+
+    @Test
+    void theDefaultDeviceIsRankedFirst() throws IOException {
+        configure(Map.of("default.device", "test:1"));
+
+        until(
+                "the services are ranked again",
+                () -> "test:1"
+                        .equals(bundles.context()
+                                .getServiceReference(Device.class)
+                                .getProperty(Device.ID)));
+        assertThat(bundles.offload().defaultDevice().id()).isEqualTo("test:1");
+    }
+
+    @Test
+    void metatypeDescribesTheKeysOfTheShippedFileAndOfTheManual() throws IOException {
+        List<String> keys = new ArrayList<>();
+        var described = bundles.service(MetaTypeService.class)
+                .getMetaTypeInformation(bundles.runtime())
+                .getObjectClassDefinition(PID, null);
+        for (var attribute : described.getAttributeDefinitions(ObjectClassDefinition.ALL)) {
+            keys.add(attribute.getID());
+        }
+
+        assertThat(keys).hasSizeGreaterThan(10).allSatisfy(key -> {
+            assertThat(Checkout.file("distribution/conf/offload4j.conf"))
+                    .content()
+                    .contains("\n#" + key + " = ");
+            assertThat(Checkout.file("docs/configuration.md")).content().contains("| `" + key + "` |");
+        });
+    }
+
+    private long heapBytes() {
+        return bundles.offload().device("host").memory().heap().settings().bytes();
+    }
+
+    private void configure(Map<String, Object> values) throws IOException {
+        bundles.service(ConfigurationAdmin.class).getConfiguration(PID, "?").update(FrameworkUtil.asDictionary(values));
+    }
+
+    private String logged() {
+        StringBuilder all = new StringBuilder();
+        for (LogEntry entry :
+                Collections.list(bundles.service(LogReaderService.class).getLog())) {
+            all.append(entry.getLogLevel())
+                    .append(' ')
+                    .append(entry.getMessage())
+                    .append('\n');
+        }
+        return all.toString();
+    }
+}
