@@ -47,7 +47,10 @@ final class HostProgram implements DriverProgram {
 
     @Override
     public DriverKernel kernel(String symbol, List<Parameter> parameters, ArgumentLayout layout) {
-        return new HostKernel(MemorySegment.ofAddress(find(symbol)));
+        long entry = find(symbol);
+        return symbol.startsWith(TargetRegion.PREFIX)
+                ? new TargetRegion(entry)
+                : new HostKernel(MemorySegment.ofAddress(entry));
     }
 
     @Override

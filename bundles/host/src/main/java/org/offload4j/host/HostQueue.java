@@ -53,7 +53,10 @@ final class HostQueue implements DriverQueue {
 
     @Override
     public void launch(DriverKernel kernel, Grid grid, long[] arguments) {
-        add(() -> workers.run((HostKernel) kernel, grid, arguments, frame));
+        add(
+                kernel instanceof TargetRegion region
+                        ? () -> region.run(arguments)
+                        : () -> workers.run((HostKernel) kernel, grid, arguments, frame));
     }
 
     @Override
@@ -90,6 +93,11 @@ final class HostQueue implements DriverQueue {
 
     @Override
     public boolean runNow(DriverKernel kernel, Grid grid, long[] arguments) {
+        if (kernel instanceof TargetRegion region) {
+            // However long it takes: libomp keeps its settings and its team with the thread that met the construct.
+            region.run(arguments);
+            return true;
+        }
         HostKernel function = (HostKernel) kernel;
         if (!function.isLikelyShort(grid)) {
             return false;

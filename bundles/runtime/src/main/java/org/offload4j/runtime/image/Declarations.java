@@ -14,6 +14,7 @@ final class Declarations {
     static final String INTERNAL = "offload__";
     static final String SIGNATURE = INTERNAL + "signature_";
     private static final String ENTRY = INTERNAL + "kernel_";
+    private static final String TARGET_REGION = "__omp_offloading_";
 
     /** A GPU compiler's own variables, and the statics of functions. */
     private static final Pattern GENERATED = Pattern.compile("^(__nv|__unnamed|__hip)|[$.]");
@@ -28,6 +29,9 @@ final class Declarations {
     /** A function of a shared object, of which only the name is known. */
     void function(String symbol) {
         functions.add(symbol);
+        if (symbol.startsWith(TARGET_REGION)) {
+            foreign.put(symbol, KernelSymbol.ofTargetRegion(symbol));
+        }
     }
 
     /** A function that an NVIDIA image leaves for the driver to supply. */

@@ -33,6 +33,19 @@ public record KernelSymbol(
             new Parameter("offload__heap_control", ScalarType.OPAQUE, true, false),
             new Parameter("offload__launch_id", ScalarType.UINT64, false, false));
 
+    /**
+     * An OpenMP target region for a CPU, whose image does not record its parameters. The host backend calls {@code
+     * caller(entry, values)}. The values hold device addresses that the runtime cannot see, so the anchor is 0 or a buffer
+     * that is revoked when they are, which stops the launch.
+     */
+    static KernelSymbol ofTargetRegion(String symbol) {
+        List<Parameter> parameters = List.of(
+                new Parameter("caller", ScalarType.UINT64, false, false),
+                new Parameter("values", ScalarType.UINT64, false, false),
+                new Parameter("anchor", ScalarType.BITS64, false, false));
+        return new KernelSymbol(symbol, symbol, true, parameters, false, Optional.empty(), ArgumentLayout.UNKNOWN);
+    }
+
     /** All that the driver is to pass. */
     public List<Parameter> entryParameters() {
         return takesContext
