@@ -1,0 +1,88 @@
+/* The way to Java, and the call of a kernel on Java's behalf. */
+#include "shim.h"
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef int64_t (*server)(struct call *);
+
+/* A caller is counted before it reads the stub, so whoever clears the stub and then sees no caller may free it. */
+static _Atomic(server) stub;
+static atomic_long callers;
+static atomic_bool taken;
+
+EXPORT int64_t offload4j_protocol(void) { return PROTOCOL; }
+
+EXPORT int64_t offload4j_connect(server to) {
+    if (atomic_exchange(&taken, true)) return false;
+    stub = to;
+    return true;
+}
+
+/* Lets no more calls through. Returns true, and is not to be called again, once the last has ended. */
+EXPORT int64_t offload4j_disconnect(void) {
+    stub = NULL;
+    if (callers > 0) return false;
+    taken = false;
+    return true;
+}
+
+void die(const char *format, ...) {
+    fflush(NULL);
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("offload: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}
+
+static bool serve(struct call *call, int64_t *result) {
+    if (!stub) return false;
+    callers++;
+    server to = stub;
+    if (to) *result = to(call);
+    callers--;
+    return to != NULL;
+}
+
+int64_t forward(struct call *call, int64_t refused) {
+    call->policy = offload_policy();
+    call->generation = library_generation();
+    bool standalone = join_jvm() || (!stub && start_jvm() && join_jvm());
+    int64_t result = refused;
+    if (!serve(call, &result)) {
+        static atomic_bool said;
+        if (standalone) die("the OpenMP runtime has stopped");
+        if (!atomic_exchange(&said, true))
+            fputs("offload: OpenMP constructs are skipped, because the bundle that serves them is not running\n",
+                  stderr);
+    } else if (call->failed && standalone) {
+        fflush(NULL);
+        abort();
+    }
+    return call->failed ? refused : result;
+}
+
+#define TIMES_8(f, i) f(i), f(i + 1), f(i + 2), f(i + 3), f(i + 4), f(i + 5), f(i + 6), f(i + 7)
+#define TIMES_32(f, i) TIMES_8(f, i), TIMES_8(f, i + 8), TIMES_8(f, i + 16), TIMES_8(f, i + 24)
+#define TIMES_128(f, i) TIMES_32(f, i), TIMES_32(f, i + 32), TIMES_32(f, i + 64), TIMES_32(f, i + 96)
+#define TIMES_512(f, i) TIMES_128(f, i), TIMES_128(f, i + 128), TIMES_128(f, i + 256), TIMES_128(f, i + 384)
+#define TYPE(i) int64_t
+#define VALUE(i) words[1 + i]
+#define CALL(times) ((void (*)(times(TYPE, 0)))entry)(times(VALUE, 0))
+
+/*
+ * Calls a kernel with more arguments than a method handle can have. The words are a count and room for 512 values.
+ * The caller removes arguments from the stack, so a kernel does not notice that it gets too many.
+ */
+EXPORT void offload4j_call_kernel(void (*entry)(void), const int64_t *words) {
+    if (words[0] <= 8)
+        CALL(TIMES_8);
+    else if (words[0] <= 32)
+        CALL(TIMES_32);
+    else
+        CALL(TIMES_512);
+}

@@ -1,0 +1,79 @@
+/*
+ * What clang would make of a small offload program, so that the JVM can record one where there is no clang. This
+ * library is its own device image.
+ */
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TO = 0x1, FROM = 0x2, PARAMETER = 0x20, PRIVATE = 0x80, ATTACH = 0x4000, ROUNDS = 20000 };
+
+struct entry {
+    uint64_t zero;
+    uint16_t version, kind;
+    uint32_t flags;
+    void *address;
+    const char *name;
+    uint64_t size, data;
+    void *more;
+};
+
+struct range {
+    const void *begin, *end;
+};
+
+struct kernel_arguments {
+    uint32_t version, count;
+    void **bases, **begins;
+    int64_t *sizes, *types;
+    uint64_t rest[8];
+};
+
+void __tgt_register_lib(void *descriptor);
+void __tgt_unregister_lib(void *descriptor);
+int __tgt_target_kernel(void *site, int64_t device, int32_t teams, int32_t threads, void *key, void *arguments);
+typedef void data_construct(void *site, int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,
+                            int64_t *types, void *names, void *mappers);
+data_construct __tgt_target_data_begin_mapper, __tgt_target_data_update_mapper, __tgt_target_data_end_mapper;
+
+int64_t rehearsal_unit = 1;
+
+void __omp_offloading_rehearsal(void *environment, int64_t *sum, const int64_t *step) {
+    (void)environment;
+    *sum += *step * rehearsal_unit;
+}
+
+static char key;
+static struct entry entries[] = {
+    {.version = 1, .kind = 1, .address = &key, .name = "__omp_offloading_rehearsal"},
+    {.version = 1, .kind = 1, .address = &rehearsal_unit, .name = "rehearsal_unit", .size = sizeof rehearsal_unit},
+};
+static struct range image[2];
+static struct {
+    int32_t count;
+    void *images;
+    struct range entries;
+} descriptor = {1, image, {entries, entries + 2}};
+static struct {
+    int32_t unused[4];
+    const char *text;
+} site = {.text = ";unknown;unknown;0;0;;"};
+
+/* Takes the bytes of this library's file. Returns whether the result was right. */
+int64_t rehearse(const char *file, size_t bytes) {
+    image[0] = (struct range){file, file + bytes};
+    image[1] = descriptor.entries;
+    __tgt_register_lib(&descriptor);
+    int64_t sum = 0, step = 1, *pointer = &sum;
+    void *bases[] = {&sum, &pointer, &step}, *begins[] = {&sum, &sum, &step};
+    int64_t sizes[] = {8, 8, 8}, types[] = {TO | FROM | PARAMETER, ATTACH, TO | PRIVATE | PARAMETER};
+    struct kernel_arguments arguments = {3, 3, bases, begins, sizes, types, {0}};
+    for (int round = 0; round < ROUNDS; round++) {
+        __tgt_target_data_begin_mapper(&site, 0, 2, bases, begins, sizes, types, NULL, NULL);
+        __tgt_target_data_update_mapper(&site, 0, 1, bases, begins, sizes, types, NULL, NULL);
+        __tgt_target_kernel(&site, 0, -1, 0, &key, &arguments);
+        __tgt_target_data_end_mapper(&site, 0, 2, bases, begins, sizes, types, NULL, NULL);
+        __tgt_target_kernel(&site, 0, -1, 0, &key, &arguments);
+    }
+    __tgt_unregister_lib(&descriptor);
+    return sum == 2 * ROUNDS;
+}

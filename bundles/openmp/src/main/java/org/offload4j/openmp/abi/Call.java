@@ -1,0 +1,70 @@
+package org.offload4j.openmp.abi;
+
+/** A {@code struct call} of shim.h, on the stack of the thread that makes it. interface.c gives the arguments' order. */
+public record Call(long address) {
+    public enum Operation {
+        KERNEL,
+        DATA_BEGIN,
+        DATA_END,
+        DATA_UPDATE,
+        PUSH_COMPONENT,
+        COUNT_COMPONENTS,
+        SET_INFO,
+        COUNT_DEVICES,
+        ALLOC,
+        FREE,
+        IS_PRESENT,
+        IS_ACCESSIBLE,
+        MAPPED_PTR,
+        MEMCPY,
+        MEMCPY_RECT,
+        MEMSET,
+        ASSOCIATE,
+        DISASSOCIATE;
+
+        public boolean isConstruct() {
+            return compareTo(DATA_UPDATE) <= 0;
+        }
+    }
+
+    /** {@code OMP_TARGET_OFFLOAD}, as libomp numbers it. */
+    public enum Policy {
+        DISABLED,
+        DEFAULT,
+        MANDATORY
+    }
+
+    private static final Operation[] OPERATIONS = Operation.values();
+    private static final Policy[] POLICIES = Policy.values();
+
+    public Operation operation() {
+        return OPERATIONS[(int) Memory.word(address, 0)];
+    }
+
+    /** An address in the calling library: a construct's source location, or where a routine returns to. */
+    public long site() {
+        return Memory.word(address, 1);
+    }
+
+    /** How often the list of libraries had changed. */
+    public long generation() {
+        return Memory.word(address, 2);
+    }
+
+    public Policy policy() {
+        return POLICIES[(int) Memory.word(address, 3)];
+    }
+
+    /** Tells C to ignore the result. */
+    public void markFailed() {
+        Memory.setWord(address, 4, 1);
+    }
+
+    public long argument(int index) {
+        return Memory.word(addressOfArgument(index));
+    }
+
+    long addressOfArgument(int index) {
+        return address + (5L + index) * Memory.WORD;
+    }
+}

@@ -1,0 +1,111 @@
+package org.offload4j.openmp.abi;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+
+/** Turns a construct's arrays into one flat list of items, calling user-defined mappers on the way. */
+public final class ItemReader {
+    private static final int KERNEL_ARGUMENTS_VERSION = 3;
+
+    /** A mapper hands on only the direction of its clause, though these apply to its components too. */
+    private static final long INHERITED = Item.ALWAYS | Item.DELETE | Item.CLOSE | Item.HOLD;
+
+    private final Map<Long, List<Item>> runningMappers = new ConcurrentHashMap<>();
+    private final AtomicLong handles = new AtomicLong();
+
+    /** Reads a {@code KernelArgs}. */
+    public List<Item> ofKernel(long arguments) {
+        int version = Memory.integer(arguments);
+        if (version != KERNEL_ARGUMENTS_VERSION) {
+            throw new OffloadException(
+                    ErrorCode.UNSUPPORTED,
+                    "the kernel's arguments have the unknown ABI version " + version + "; only version "
+                            + KERNEL_ARGUMENTS_VERSION + ", as from clang 22, is supported");
+        }
+        return read(Memory.integer(arguments + 4), arguments + Memory.WORD);
+    }
+
+    public List<Item> ofDataConstruct(Call call) {
+        return read((int) call.argument(1), call.addressOfArgument(2));
+    }
+
+    /** Gives a {@code use_device_ptr} or {@code use_device_addr} item its value. */
+    public static void answer(Call call, Item item, long deviceAddress) {
+        Memory.setWord(call.argument(2), item.index(), deviceAddress);
+    }
+
+    private List<Item> read(int count, long arrays) {
+        List<Item> items = new ArrayList<>(count);
+        long bases = Memory.word(arrays, 0);
+        long begins = Memory.word(arrays, 1);
+        long sizes = Memory.word(arrays, 2);
+        long types = Memory.word(arrays, 3);
+        long names = Memory.word(arrays, 4);
+        long mappers = Memory.word(arrays, 5);
+        for (int i = 0; i < count; i++) {
+            long mapper = mappers == 0 ? 0 : Memory.word(mappers, i);
+            Item item = new Item(
+                    Memory.word(bases, i),
+                    Memory.word(begins, i),
+                    Memory.word(sizes, i),
+                    Memory.word(types, i),
+                    names == 0 ? 0 : Memory.word(names, i),
+                    i);
+            if (mapper == 0 || !item.isMapped() || item.bytes() == 0) {
+                items.add(item);
+            } else {
+                expand(item, mapper, items);
+            }
+        }
+        return items;
+    }
+
+    private void expand(Item item, long mapper, List<Item> items) {
+        if (item.has(Item.STRIDED)) {
+            for (Item element : StridedSection.of(item).elements()) {
+                expand(element, mapper, items);
+            }
+            return;
+        }
+        items.add(new Item(
+                item.base(), item.begin(), item.bytes(), item.type() | Item.EXPANDED, item.name(), item.index()));
+        List<Item> components = new ArrayList<>();
+        long handle = handles.incrementAndGet();
+        runningMappers.put(handle, components);
+        try {
+            Libc.call(mapper, handle, item.base(), item.begin(), item.bytes(), item.type(), item.name());
+        } finally {
+            runningMappers.remove(handle);
+        }
+        for (Item part : components) {
+            boolean inside = part.begin() >= item.begin() && part.end() <= item.end();
+            long type = (part.type() & ~(Item.PARAMETER | Item.RETURN_ADDRESS))
+                    | (item.type() & (inside ? INHERITED | Item.PRESENT : INHERITED));
+            long name = part.name() != 0 ? part.name() : item.name();
+            items.add(new Item(part.base(), part.begin(), part.bytes(), type, name, item.index()));
+        }
+    }
+
+    /** Serves {@code __tgt_push_mapper_component}. */
+    public void push(Call call) {
+        componentsOf(call)
+                .add(new Item(
+                        call.argument(1), call.argument(2), call.argument(3), call.argument(4), call.argument(5), 0));
+    }
+
+    /** Serves {@code __tgt_mapper_num_components}. */
+    public int count(Call call) {
+        return componentsOf(call).size();
+    }
+
+    private List<Item> componentsOf(Call call) {
+        return requireNonNull(runningMappers.get(call.argument(0)));
+    }
+}

@@ -1,0 +1,145 @@
+package org.offload4j.openmp.abi;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+
+/** Our {@code libomptarget}, from {@code src/main/c}. It stays in the process for good, and outlives this bundle. */
+public final class Shim {
+    /** As in connection.c. */
+    public static final int MOST_KERNEL_ARGUMENTS = 512;
+
+    private static final String NAME = "libomptarget.so.22.1";
+    private static final int PROTOCOL = 1;
+    private static final int REGISTRATION_WORDS = 4;
+    private static final long DRAIN_NAP_NANOS = 1_000_000;
+
+    /** A library that has registered, and the addresses that it lies between. An id is never used again. */
+    public record Registration(long id, long descriptor, long begin, long end) {}
+
+    /** The registrations after some number of changes. */
+    public record Listing(long generation, List<Registration> registrations) {}
+
+    private final SharedObject library;
+
+    private Shim(SharedObject library) {
+        this.library = library;
+    }
+
+    /** Finds the copy that the process has, or else loads the bundle's. */
+    public static Shim load() {
+        SharedObject library = SharedObject.ifLoaded(NAME)
+                .orElseGet(() -> withCarriedFile(NAME, file -> SharedObject.open(file.toString())));
+        long protocol = library.find("offload4j_protocol");
+        if (protocol == 0 || Libc.call(protocol) != PROTOCOL) {
+            library.close();
+            throw new OffloadException(
+                    ErrorCode.UNSUPPORTED,
+                    "this process already has the " + NAME + " of "
+                            + (protocol == 0 ? "LLVM" : "another version of Offload4j") + ", and cannot have two");
+        }
+        SharedObject.publish(NAME);
+        return new Shim(library);
+    }
+
+    /** Gives a native library that the bundle carries a file, for as long as it is needed. */
+    public static <T> T withCarriedFile(String name, Function<Path, T> use) {
+        try (InputStream carried = requireNonNull(Shim.class.getResourceAsStream("/native/" + name))) {
+            Path file = Files.createTempFile("offload4j-", "-" + name).toAbsolutePath();
+            try {
+                Files.write(file, carried.readAllBytes());
+                return use.apply(file);
+            } finally {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException e) {
+            throw new OffloadException(ErrorCode.IO, "cannot write " + name + " to the temporary folder: " + e, e);
+        }
+    }
+
+    /**
+     * Sends every call to a handle, which takes the address of a {@link Call} and must not throw.
+     *
+     * @return stops that, and blocks until the calls in progress have ended
+     */
+    @SuppressWarnings("MustBeClosedChecker")
+    public Runnable connect(MethodHandle server) {
+        Arena arena = Arena.ofShared();
+        long stub = Linker.nativeLinker()
+                .upcallStub(server, FunctionDescriptor.of(JAVA_LONG, JAVA_LONG), arena)
+                .address();
+        if (call("offload4j_connect", stub) == 0) {
+            arena.close();
+            throw new OffloadException(ErrorCode.BUSY, "another runtime in this process already serves OpenMP");
+        }
+        return () -> {
+            boolean interrupted = false;
+            while (call("offload4j_disconnect") == 0) {
+                interrupted |= Thread.interrupted();
+                LockSupport.parkNanos(DRAIN_NAP_NANOS);
+            }
+            arena.close();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        };
+    }
+
+    public Listing list() {
+        try (Arena arena = Arena.ofConfined()) {
+            long generation = arena.allocate(JAVA_LONG).address();
+            long room = 0;
+            long count = 1;
+            long list = 0;
+            while (count > room) {
+                room = 2 * count;
+                list = arena.allocate(JAVA_LONG, room * REGISTRATION_WORDS).address();
+                count = call("offload4j_list", list, room, generation);
+            }
+            List<Registration> found = new ArrayList<>();
+            for (int i = 0; i < count * REGISTRATION_WORDS; i += REGISTRATION_WORDS) {
+                found.add(new Registration(
+                        Memory.word(list, i),
+                        Memory.word(list, i + 1),
+                        Memory.word(list, i + 2),
+                        Memory.word(list, i + 3)));
+            }
+            return new Listing(Memory.word(generation), found);
+        }
+    }
+
+    /** Reads a library's descriptor, unless another thread has unloaded it. This takes the loader's lock. */
+    public Optional<Descriptor> read(Registration registration) {
+        long handle = call("offload4j_hold", registration.id());
+        if (handle == 0) {
+            return Optional.empty();
+        }
+        try (var _ = new SharedObject(handle)) {
+            return Optional.of(Descriptor.read(registration.descriptor()));
+        }
+    }
+
+    /** The C function that calls a kernel, given its entry and the address of a count and that many values. */
+    public long kernelCaller() {
+        return library.find("offload4j_call_kernel");
+    }
+
+    private long call(String function, long... arguments) {
+        return Libc.call(library.find(function), arguments);
+    }
+}

@@ -1,0 +1,105 @@
+package org.offload4j.openmp.data;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceBuffer;
+import org.offload4j.DeviceQueue;
+import org.offload4j.ErrorCode;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.OffloadException;
+import org.offload4j.openmp.abi.Item;
+import org.offload4j.openmp.abi.Memory;
+import org.offload4j.openmp.abi.Shim;
+
+/** What a running target region needs: a queue of its own, its arguments and its private copies. It is used again. */
+final class Region {
+    private static final Grid ONCE = Grid.of(1).withBlock(1);
+    private static final Long NO_ANCHOR = 0L;
+
+    private record PrivateCopy(Item item, Block block) {}
+
+    /** The construct that is running, or 0. */
+    long site;
+
+    private final DeviceQueue queue;
+    private final Long caller;
+    private final MemorySegment words =
+            Arena.ofAuto().allocate((1L + Shim.MOST_KERNEL_ARGUMENTS) * Memory.WORD, Memory.WORD);
+    private final Long wordsAddress = words.address();
+    private final List<PrivateCopy> privateCopies = new ArrayList<>();
+    private @Nullable DeviceBuffer<byte[]> anchor;
+
+    Region(DeviceQueue queue, long caller) {
+        this.queue = queue;
+        this.caller = caller;
+    }
+
+    /** Works out the arguments of a construct that has been entered. */
+    void prepare(Construct construct, MappingTable table, DeviceMemory memory) {
+        // The first is the launch environment, which CPU code does not use.
+        int count = 1;
+        for (int i = 0; i < construct.items.size(); i++) {
+            Item item = construct.items.get(i);
+            if (item.isCapture()) {
+                redirectCapture(item, table, memory);
+            } else if (item.has(Item.PARAMETER)) {
+                if (count == Shim.MOST_KERNEL_ARGUMENTS) {
+                    throw new OffloadException(
+                            ErrorCode.UNSUPPORTED, "a target region can use at most " + (count - 1) + " variables");
+                }
+                long value = item.has(Item.LITERAL)
+                        ? item.base()
+                        : item.has(Item.PRIVATE) ? copy(item, memory) : construct.deviceAddress(table, i);
+                Memory.setWord(words.address(), ++count, value);
+            }
+        }
+        Memory.setWord(words.address(), 0, count);
+        anchor = memory.anchor();
+    }
+
+    private long copy(Item item, DeviceMemory memory) {
+        Block block = memory.allocate(Math.max(1, item.bytes()), Block.Use.CONSTRUCT);
+        privateCopies.add(new PrivateCopy(item, block));
+        if (item.has(Item.TO)) {
+            memory.write(Memory.at(item.begin(), item.bytes()), block, block.begin);
+        }
+        return block.begin - (item.begin() - item.base());
+    }
+
+    /** Makes the device's copy of a lambda refer to the device's copy of what it has captured. */
+    private void redirectCapture(Item capture, MappingTable table, DeviceMemory memory) {
+        Mapping target = table.reachedBy(capture.begin());
+        if (target == null) {
+            return;
+        }
+        long field = capture.base();
+        long value = target.toDevice(capture.begin());
+        for (PrivateCopy lambda : privateCopies) {
+            long offset = field - lambda.item().begin();
+            if (offset >= 0 && offset < lambda.item().bytes()) {
+                memory.writePointer(value, lambda.block(), lambda.block().begin + offset);
+                return;
+            }
+        }
+        Mapping lambda = table.holding(field);
+        if (lambda != null) {
+            table.attach(lambda, field, value);
+        }
+    }
+
+    void run(Kernel kernel) {
+        queue.run(kernel.bind(ONCE, caller, wordsAddress, anchor == null ? NO_ANCHOR : anchor));
+    }
+
+    void release(DeviceMemory memory) {
+        site = 0;
+        anchor = null;
+        while (!privateCopies.isEmpty()) {
+            memory.free(privateCopies.removeLast().block());
+        }
+    }
+}
