@@ -30,6 +30,7 @@
     <module>bundles/selftest</module>
     <module>distribution/examples</module>
     <module>distribution/launcher</module>
+    <module>distribution/compatibility</module>
     <module>distribution/test-backend</module>
     <module>distribution/races</module>
     <module>distribution/itests</module>
@@ -38,12 +39,22 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The date of every entry in every archive, so that the same sources give the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
     <offload4j.root>${maven.multiModuleProjectDirectory}</offload4j.root>
     <test.jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.jvm.flags>
     <!-- Waits yield on purpose, and handles are compared by identity. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ThreadPriorityCheck:OFF -Xep:ReferenceEquality:OFF -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
     <jmh.version>1.37</jmh.version>
+    <bnd.version>7.4.0</bnd.version>
+    <!-- True in the modules that only test or measure the product. -->
+    <offload4j.unpublished>false</offload4j.unpublished>
+    <maven.install.skip>${offload4j.unpublished}</maven.install.skip>
+    <maven.deploy.skip>${offload4j.unpublished}</maven.deploy.skip>
+    <maven.source.skip>${offload4j.unpublished}</maven.source.skip>
+    <maven.javadoc.skip>${offload4j.unpublished}</maven.javadoc.skip>
+    <doclint>none</doclint>
   </properties>
 
   <dependencyManagement>
@@ -356,6 +367,29 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+          <executions>
+            <!-- A module that a script runs gives this a phase, and gets its class path in target/lib. -->
+            <execution>
+              <id>class-path</id>
+              <phase>none</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <stripVersion>true</stripVersion>
+                <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -433,7 +467,7 @@
         <plugin>
           <groupId>biz.aQute.bnd</groupId>
           <artifactId>bnd-maven-plugin</artifactId>
-          <version>7.4.0</version>
+          <version>${bnd.version}</version>
           <extensions>true</extensions>
           <executions>
             <execution>
@@ -497,6 +531,39 @@
                     <arg>${errorprone.flags} -Xep:NullAway:OFF -Xep:RequireExplicitNullMarking:OFF</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <locale>en</locale>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <bottom>Licensed under the Apache License, Version 2.0.</bottom>
+              <additionalJOptions>
+                <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+                <additionalJOption>-J-XX:+UseSerialGC</additionalJOption>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

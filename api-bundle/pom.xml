@@ -12,6 +12,10 @@
   <artifactId>offload4j-api</artifactId>
   <name>Offload4j API</name>
 
+  <properties>
+    <doclint>all,-missing</doclint>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.osgi</groupId>

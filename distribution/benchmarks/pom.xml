@@ -12,6 +12,10 @@
   <artifactId>offload4j-benchmarks</artifactId>
   <name>Offload4j benchmarks</name>
 
+  <properties>
+    <offload4j.unpublished>true</offload4j.unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.offload4j</groupId>
@@ -66,15 +70,8 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
+            <id>class-path</id>
             <phase>package</phase>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
-            </configuration>
           </execution>
         </executions>
       </plugin>

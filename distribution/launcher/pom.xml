@@ -131,6 +131,16 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <configuration>
+          <filesets>
+            <fileset>
+              <directory>../target</directory>
+            </fileset>
+          </filesets>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <!-- The provided dependencies are bundles, which the launcher's jar carries as resources. -->
@@ -151,13 +161,61 @@
           <execution>
             <id>class-path</id>
             <phase>package</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>files-for-archive</id>
+            <phase>package</phase>
             <goals>
-              <goal>copy-dependencies</goal>
+              <goal>run</goal>
             </goals>
             <configuration>
-              <includeScope>runtime</includeScope>
-              <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <target>
+                <!-- The example names its kernel by a path from the top folder, which is shorter in the archive. -->
+                <copy file="../examples/Saxpy.java" todir="${project.build.directory}/archive/examples">
+                  <filterchain>
+                    <replacestring from="distribution/examples/" to="examples/"/>
+                  </filterchain>
+                </copy>
+                <concat destfile="${project.build.directory}/archive/licenses/NOTICES.txt" binary="true">
+                  <restrict>
+                    <archives>
+                      <zips>
+                        <sort>
+                          <fileset dir="${project.build.directory}" includes="lib/*.jar classes/**/*.jar"/>
+                        </sort>
+                      </zips>
+                    </archives>
+                    <name name="META-INF/NOTICE"/>
+                  </restrict>
+                </concat>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>../archive/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>offload4j-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <outputDirectory>${project.basedir}/../target</outputDirectory>
+              <tarLongFileMode>posix</tarLongFileMode>
             </configuration>
           </execution>
         </executions>

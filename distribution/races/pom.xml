@@ -13,6 +13,10 @@
   <name>Offload4j model checks</name>
   <description>Lincheck rewrites the classes of its JVM, so its tests have a module to themselves.</description>
 
+  <properties>
+    <offload4j.unpublished>true</offload4j.unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.offload4j</groupId>

@@ -3,6 +3,13 @@
 # The caller sets: $root, the top folder; $scripts, this folder; $launcher, which holds the launcher's jar; $libraries,
 # which holds the jars that it needs; $config, the configuration file; $openmp_lib, which holds libomptarget.
 
+# shellcheck source=distribution/scripts/aot.sh
+source "$scripts/aot.sh"
+
+# Left to itself, the JVM writes its warnings to standard output.
+java_flags=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
+    -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr)
+
 say() { echo "offload: $*" >&2; }
 
 fail() {
@@ -11,9 +18,8 @@ fail() {
 }
 
 is_jdk_25() {
-    local version
-    [ -x "$1/bin/javac" ] && version=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$1/release" 2>/dev/null) &&
-        [ "${version:-0}" -ge 25 ]
+    [ -x "$1/bin/javac" ] && [ -r "$1/release" ] && [[ $(<"$1/release") =~ JAVA_VERSION=\"([0-9]+) ]] &&
+        [ "${BASH_REMATCH[1]}" -ge 25 ]
 }
 
 # Exports JAVA_HOME, because Maven and its plugins must run on that JDK too.
@@ -55,8 +61,7 @@ prepare_java() {
     for jar in offload4j-api org.apache.felix.framework jline; do
         class_path+=:$libraries/$jar.jar
     done
-    java_options=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
-        -Doffload4j.deploy="${OFFLOAD_DEPLOY:-$root/deploy}")
+    java_options=("${java_flags[@]}" -Doffload4j.deploy="${OFFLOAD_DEPLOY:-$root/deploy}")
     if [ -z "${OFFLOAD_CONFIG:-}" ] && [ -f "$config" ]; then
         java_options+=(-Doffload4j.config="$config")
     fi
@@ -82,7 +87,12 @@ run_command() {
         # shellcheck source=distribution/scripts/exec.sh
         source "$scripts/exec.sh"
         ;;
+    warm-up)
+        [ $# = 1 ] || fail "usage: offload warm-up"
+        warm_up
+        ;;
     *)
+        use_aot_cache
         exec "$JAVA_HOME/bin/java" "${java_options[@]}" -cp "$class_path" org.offload4j.launcher.Main "$@"
         ;;
     esac

@@ -12,6 +12,10 @@
   <artifactId>offload4j-test-backend</artifactId>
   <name>Offload4j test backend</name>
 
+  <properties>
+    <offload4j.unpublished>true</offload4j.unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.offload4j</groupId>

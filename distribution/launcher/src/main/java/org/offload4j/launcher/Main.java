@@ -1,5 +1,6 @@
 package org.offload4j.launcher;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -19,12 +20,25 @@ public final class Main {
 
     /** Runs one command line, and exits with its status. */
     public static void main(String[] arguments) throws IOException {
-        System.setProperty("java.awt.headless", "true");
-        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "offload: %5$s%n");
+        setDefaults();
+        deleteRefusedAotCache();
         System.exit(run(List.of(arguments)));
     }
 
-    private static int run(List<String> arguments) throws IOException {
+    static void setDefaults() {
+        System.setProperty("java.awt.headless", "true");
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "offload: %5$s%n");
+    }
+
+    /** The JVM does without a cache that is damaged or does not suit it. Once that is gone, the script makes another. */
+    private static void deleteRefusedAotCache() {
+        String file = System.getProperty("offload4j.aot.file");
+        if (file != null && !System.getProperty("java.vm.info", "").contains("sharing")) {
+            var _ = new File(file).delete();
+        }
+    }
+
+    static int run(List<String> arguments) throws IOException {
         if (arguments.isEmpty()
                 || (arguments.size() == 1 && arguments.getFirst().matches("help|--help|-h"))) {
             printUsage();
