@@ -13,7 +13,7 @@
   <name>Offload4j API</name>
 
   <properties>
-    <doclint>all,-missing</doclint>
+    <doclint>all,-missing,-reference</doclint>
   </properties>
 
   <dependencies>
