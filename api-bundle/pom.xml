@@ -14,6 +14,7 @@
 
   <properties>
     <doclint>all,-missing,-reference</doclint>
+    <maven.javadoc.failOnError>true</maven.javadoc.failOnError>
   </properties>
 
   <dependencies>

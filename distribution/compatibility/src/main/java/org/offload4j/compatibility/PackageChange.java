@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What has happened to one exported package. bnd judges each difference, by who implements the type: an interface that
- * is marked as a provider type may gain abstract methods, and any other may not.
+ * What has happened to one exported package. bnd judges each difference, by who implements the type: a type that is
+ * marked as a provider type may gain abstract methods, and any other may not.
  *
  * @param neededVersion the least version that the package may have now
  */
@@ -53,7 +53,7 @@ record PackageChange(String name, Verdict verdict, String neededVersion, List<St
                 .map(Diff.class::cast)
                 .toList();
         Verdict verdict;
-        if (types.stream().anyMatch(type -> type.getDelta() == Delta.MAJOR || type.getDelta() == Delta.REMOVED)) {
+        if (types.stream().anyMatch(PackageChange::isBroken)) {
             verdict = Verdict.BROKEN;
         } else if (info.mismatch) {
             verdict = Verdict.NEEDS_VERSION;
@@ -65,6 +65,23 @@ record PackageChange(String name, Verdict verdict, String neededVersion, List<St
                 verdict,
                 String.valueOf(info.suggestedVersion),
                 types.stream().flatMap(type -> lines(type, "  ")).toList());
+    }
+
+    private static boolean isBroken(Diff type) {
+        return switch (type.getDelta()) {
+            case MAJOR, REMOVED -> true;
+            case ADDED -> false;
+            // bnd lets any class gain an abstract method, but backends extend the SPI's classes.
+            default ->
+                type.getType() == Type.CLASS
+                        && type.get("org.osgi.annotation.versioning.ProviderType") == null
+                        && type.getChildren().stream().anyMatch(PackageChange::isNewlyAbstract);
+        };
+    }
+
+    private static boolean isNewlyAbstract(Diff member) {
+        Diff modifier = member.get("abstract");
+        return modifier != null && modifier.getDelta() == Delta.ADDED;
     }
 
     private static boolean differs(Diff diff) {

@@ -27,6 +27,7 @@ class PackageChangeTest {
             @ConsumerType public interface T | void a(); | void a(); default void b() {} | 1.1.0 | COMPATIBLE
             public abstract class T          | ''        | protected abstract void b();  | 1.1.0 | BROKEN
             public abstract class T          | ''        | private void b() {}           | 1.0.0 | UNCHANGED
+            @ProviderType public abstract class T | ''   | protected abstract void b();  | 1.1.0 | COMPATIBLE
             public enum T                    | A, B      | A                             | 1.1.0 | BROKEN
             """)
     void judgesAChangeByWhoImplementsTheType(String type, String before, String after, String version, Verdict verdict)
