@@ -12,6 +12,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.spi.ToolProvider;
 import org.apache.felix.service.command.CommandProcessor;
+import org.offload4j.ErrorCode;
+import org.offload4j.OffloadException;
+import org.offload4j.shell.commands.OffloadCommands;
 import org.offload4j.shell.commands.RuntimeAccess;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
@@ -20,19 +23,29 @@ import org.osgi.framework.ServiceReference;
 public final class ShellTool implements ToolProvider {
     private final BundleContext context;
     private final RuntimeAccess runtime;
-    private final CommandProcessor processor;
     private final Set<Invocation> running = ConcurrentHashMap.newKeySet();
+    private boolean hasGogoCommands;
 
-    /** Gogo's runtime must have started. */
+    /** Does nothing with Gogo until it is run, which it never is in a framework that has a console of its own. */
     public ShellTool(BundleContext context, RuntimeAccess runtime) {
         this.context = context;
         this.runtime = runtime;
+    }
+
+    private CommandProcessor findProcessor() {
         ServiceReference<CommandProcessor> reference = context.getServiceReference(CommandProcessor.class);
         if (reference == null) {
-            throw new IllegalStateException("the shell needs Gogo's runtime, which has not started");
+            throw new OffloadException(
+                    ErrorCode.UNINITIALISED, "the shell needs Gogo's runtime, which has not started");
         }
-        processor = context.getService(reference);
-        GogoCommands.register(context, processor);
+        return context.getService(reference);
+    }
+
+    private synchronized void addGogoCommands(CommandProcessor processor) {
+        if (!hasGogoCommands) {
+            GogoCommands.register(context, processor);
+            hasGogoCommands = true;
+        }
     }
 
     @Override
@@ -56,6 +69,11 @@ public final class ShellTool implements ToolProvider {
     }
 
     private int run(Caller caller, List<String> words) {
+        CommandProcessor processor = findProcessor();
+        // One command of ours starts sooner without them.
+        if (!OffloadCommands.NAMES.contains(words.getFirst()) || words.contains("--help")) {
+            addGogoCommands(processor);
+        }
         Invocation invocation = new Invocation(context, runtime, processor, caller);
         running.add(invocation);
         try {
@@ -78,6 +96,9 @@ public final class ShellTool implements ToolProvider {
 
     /** Makes every {@code run} return. */
     public void stop() {
-        running.forEach(Invocation::end);
+        // A method reference would link Invocation, which needs JLine, even if there is none to end.
+        for (Invocation invocation : running) {
+            invocation.end();
+        }
     }
 }
