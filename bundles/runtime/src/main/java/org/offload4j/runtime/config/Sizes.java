@@ -24,10 +24,14 @@ final class Sizes {
         }
         String unit = size.group(2);
         int shift = unit == null ? 0 : 10 * (1 + "kmgt".indexOf(unit.toLowerCase(Locale.ROOT)));
-        BigDecimal bytes = new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1L << shift));
-        if (shift == 0 && size.group(1).contains(".")) {
+        if (!size.group(1).contains(".")) {
+            // BigDecimal takes a new JVM 15 ms to initialise.
+            return fitting(new BigInteger(size.group(1)).shiftLeft(shift));
+        }
+        if (shift == 0) {
             throw new IllegalArgumentException("a size with a fraction needs a unit");
         }
+        BigDecimal bytes = new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1L << shift));
         return fitting(bytes.toBigInteger());
     }
 

@@ -43,7 +43,9 @@ final class Scalars {
             return ofInteger(character, type, value);
         }
         if (value instanceof BigInteger number) {
-            return ofDecimal(new BigDecimal(number), type, value);
+            return number.bitLength() < Long.SIZE
+                    ? ofInteger(number.longValue(), type, value)
+                    : ofDecimal(new BigDecimal(number), type, value);
         }
         if (value instanceof BigDecimal number) {
             return ofDecimal(number, type, value);

@@ -11,6 +11,7 @@ import org.offload4j.shell.Problems;
 /** Reads one value of a C type. A real is rounded to the nearest that the type has, and an integer must be exact. */
 public final class Numbers {
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d+(\\.\\d*)?|\\.\\d+)(e[+-]?\\d{1,9})?");
+    private static final Pattern SMALL = Pattern.compile("\\d{1,9}");
     private static final Pattern HEXADECIMAL = Pattern.compile("[+-]?0x[0-9a-f]+");
 
     private Numbers() {}
@@ -62,6 +63,10 @@ public final class Numbers {
     }
 
     private static BigInteger integer(String text, String lower, ScalarType type, boolean signed) {
+        // Such a number fits every type of its size, and BigDecimal takes a new JVM 15 ms to initialise.
+        if (type.byteSize() >= Integer.BYTES && SMALL.matcher(lower).matches()) {
+            return BigInteger.valueOf(Integer.parseInt(lower));
+        }
         BigDecimal value;
         if (HEXADECIMAL.matcher(lower).matches()) {
             value = new BigDecimal(new BigInteger(lower.replace("0x", ""), 16));
