@@ -165,6 +165,15 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- Or else every start inflates the carried bundles twice. -->
+            <recompressAddedZips>false</recompressAddedZips>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <executions>
           <execution>

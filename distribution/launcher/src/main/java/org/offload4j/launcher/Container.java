@@ -27,6 +27,7 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.launch.Framework;
+import org.osgi.framework.wiring.FrameworkWiring;
 
 /**
  * One Felix framework with the runtime and the shipped backends, in a temporary folder. It stops when it is closed, or
@@ -97,30 +98,42 @@ final class Container implements AutoCloseable {
             // Opened from a shutdown hook, which has to do its own closing.
         }
         framework.start();
-        for (String artifact : ShippedBundles.RUNTIME) {
-            install(ShippedBundles.url(artifact)).start();
+        List<Bundle> runtime =
+                install(ShippedBundles.RUNTIME.stream().map(ShippedBundles::url).toList());
+        List<Bundle> backends = install(
+                ShippedBundles.BACKENDS.stream().map(ShippedBundles::backendUrl).toList());
+        resolveAll();
+        for (Bundle bundle : runtime) {
+            bundle.start();
         }
-        for (String name : ShippedBundles.BACKENDS) {
-            Bundle backend = install(ShippedBundles.backendUrl(name));
+        for (Bundle backend : backends) {
             try {
                 backend.start();
             } catch (BundleException ignored) {
                 // One backend's failure leaves the others alone, and Backends.list gives the reason.
             }
         }
-        List<Bundle> installed = new ArrayList<>();
-        for (URL extra : extras) {
-            installed.add(install(extra));
-        }
-        for (Bundle bundle : installed) {
+        // Only now, so that no optional import of the runtime or SCR is wired to one of them.
+        List<Bundle> others = install(extras);
+        resolveAll();
+        for (Bundle bundle : others) {
             bundle.start();
         }
     }
 
-    private Bundle install(URL url) throws BundleException, IOException {
-        try (InputStream in = url.openStream()) {
-            return context().installBundle(url.toString(), in);
+    private List<Bundle> install(List<URL> urls) throws BundleException, IOException {
+        List<Bundle> installed = new ArrayList<>();
+        for (URL url : urls) {
+            try (InputStream in = url.openStream()) {
+                installed.add(context().installBundle(url.toString(), in));
+            }
         }
+        return installed;
+    }
+
+    /** Each run of the resolver goes through all of the JDK's packages. A bundle that it leaves says why at its start. */
+    private void resolveAll() {
+        framework.adapt(FrameworkWiring.class).resolveBundles(null);
     }
 
     /** The system bundle's context. Throws once the container has stopped. */

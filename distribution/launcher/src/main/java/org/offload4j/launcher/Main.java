@@ -49,7 +49,7 @@ public final class Main {
         }
         return arguments.getFirst().equals("demo")
                 ? run(Tool.demo(), arguments.subList(1, arguments.size()))
-                : run(Tool.shell(), arguments);
+                : run(Tool.forCommand(arguments), arguments);
     }
 
     private static int run(Tool tool, List<String> arguments) {

@@ -38,6 +38,8 @@ record Tool(String name, List<String> bundles, Map<String, String> settings) {
             "offload4j-selftest",
             "offload4j-openmp");
 
+    private static final List<String> BRIEF_COMMANDS = List.of("run", "compile", "inspect", "devices", "backends");
+
     /** An application's container, which has a shell only if an operator is to reach it. */
     static Tool application() {
         return Setting.find("socket", "OFFLOAD_SOCKET").isPresent()
@@ -50,7 +52,28 @@ record Tool(String name, List<String> bundles, Map<String, String> settings) {
         return new Tool("demo", with(base.bundles(), "offload4j-examples"), base.settings());
     }
 
-    static Tool shell() {
+    /** For a command line. Most of the shell's bundles take long to start, and mean nothing to a brief command. */
+    static Tool forCommand(List<String> words) {
+        Tool shell = shell();
+        boolean brief = BRIEF_COMMANDS.contains(words.getFirst())
+                && !words.contains("--help")
+                && application().bundles().isEmpty()
+                && nothingIsDeployed();
+        return brief
+                ? new Tool(shell.name(), List.of("org.apache.felix.gogo.runtime", "offload4j-shell"), shell.settings())
+                : shell;
+    }
+
+    private static boolean nothingIsDeployed() {
+        String[] files = deployFolder().toFile().list();
+        return files == null || Stream.of(files).allMatch("README.txt"::equals);
+    }
+
+    private static Path deployFolder() {
+        return Path.of(System.getProperty(DEPLOY_FOLDER, "deploy"));
+    }
+
+    private static Tool shell() {
         Map<String, String> settings = new HashMap<>(deploySettings());
         settings.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, JLINE_PACKAGES);
         // SCR would print stack traces; backends and scr:info give the reasons.
@@ -67,7 +90,7 @@ record Tool(String name, List<String> bundles, Map<String, String> settings) {
     }
 
     private static Map<String, String> deploySettings() {
-        Path folder = Path.of(System.getProperty(DEPLOY_FOLDER, "deploy"));
+        Path folder = deployFolder();
         if (Files.exists(folder) && !Files.isDirectory(folder)) {
             System.err.println("offload: nothing is deployed, because " + folder + " is not a folder");
             folder = folder.resolve("none");
