@@ -63,7 +63,9 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
                         "PoCL",
                         Peer.pocl("matmul", Host.checkout().toString(), Integer.toString(Matrices.SIZE)),
                         3));
-        return Stream.concat(rows.stream(), Reloads.comparisons().stream()).toList();
+        return Stream.of(rows, Reloads.comparisons(), ColdStarts.comparisons())
+                .flatMap(List::stream)
+                .toList();
     }
 
     private static Comparison allocation(String size, Ours ours, long bytes, double target) {
