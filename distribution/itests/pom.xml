@@ -32,6 +32,19 @@
       <artifactId>offload4j-selftest</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that it is built first. The tests run it through ./offload. -->
+    <dependency>
+      <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-compatibility</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.ops4j.pax.exam</groupId>
       <artifactId>pax-exam-container-native</artifactId>
@@ -112,6 +125,11 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <offload4j.version>${project.version}</offload4j.version>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -10,7 +10,7 @@ is_stale() {
     local stamp=$root/.build/$1.stamp
     [ -f "$stamp" ] && [ -f "$root/distribution/$1/target/offload4j-$1.jar" ] || return 0
     [ -n "$(cd "$root" && find pom.xml bnd.bnd .mvn device-rtl distribution bundles ./*-bundle \
-        \( -name target -o -path '*/src/test' \) -prune -o \
+        \( -name target ! -path '*/src/*' -o -path '*/src/test' \) -prune -o \
         \( -type f -o -path '*/src/*' \) -newer "$stamp" -print -quit)" ]
 }
 
