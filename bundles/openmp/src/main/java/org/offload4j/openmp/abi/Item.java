@@ -29,7 +29,10 @@ public record Item(long base, long begin, long bytes, long type, long name, int 
     /** Our own: a mapper's components follow, and stand for this item. */
     public static final long EXPANDED = 1L << 47;
 
-    public static final long MEMBER_OF = 0xffffL << 48;
+    /** The index of the structure that it is a member of, or -1. */
+    int parent() {
+        return (int) (type >>> 48) - 1;
+    }
 
     /** Whether it has any of these bits. */
     public boolean has(long bits) {

@@ -50,16 +50,25 @@ public final class ItemReader {
         long names = Memory.word(arrays, 4);
         long mappers = Memory.word(arrays, 5);
         for (int i = 0; i < count; i++) {
-            long mapper = mappers == 0 ? 0 : Memory.word(mappers, i);
-            Item item = new Item(
+            items.add(new Item(
                     Memory.word(bases, i),
                     Memory.word(begins, i),
                     Memory.word(sizes, i),
                     Memory.word(types, i),
                     names == 0 ? 0 : Memory.word(names, i),
-                    i);
+                    i));
+        }
+        return mappers == 0 ? items : applyMappers(items, mappers);
+    }
+
+    private List<Item> applyMappers(List<Item> listed, long mappers) {
+        List<Item> items = new ArrayList<>();
+        for (Item item : listed) {
+            long mapper = Memory.word(mappers, item.index());
             if (mapper == 0 || !item.isMapped() || item.bytes() == 0) {
                 items.add(item);
+            } else if (item.has(Item.STRIDED)) {
+                new StridedSection(item, listed).forEachRun(run -> expand(run, mapper, items));
             } else {
                 expand(item, mapper, items);
             }
@@ -68,12 +77,6 @@ public final class ItemReader {
     }
 
     private void expand(Item item, long mapper, List<Item> items) {
-        if (item.has(Item.STRIDED)) {
-            for (Item element : StridedSection.of(item).elements()) {
-                expand(element, mapper, items);
-            }
-            return;
-        }
         items.add(new Item(
                 item.base(), item.begin(), item.bytes(), item.type() | Item.EXPANDED, item.name(), item.index()));
         List<Item> components = new ArrayList<>();

@@ -163,7 +163,7 @@ public final class Construct {
     void update(MappingTable table) {
         for (Item item : items) {
             if (item.isMapped() && item.has(Item.STRIDED)) {
-                StridedSection.of(item).forEachRun(run -> update(table, run));
+                new StridedSection(item, items).forEachRun(run -> update(table, run));
             } else if (item.isMapped() && item.has(Item.TO | Item.FROM)) {
                 update(table, item);
             }

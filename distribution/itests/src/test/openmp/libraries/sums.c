@@ -1,0 +1,67 @@
+/* A library that keeps data on the device between calls. Copies of it differ by FACTOR. */
+#include <omp.h>
+
+int GLOBAL = FACTOR;
+#pragma omp declare target to(GLOBAL)
+
+static int kept[4];
+
+int device_count(void) { return omp_get_num_devices(); }
+
+/* Returns FACTOR times its argument if it ran on a device, -1 on the host, and -2 if it did not run. */
+int scale(int value) {
+    int result = -2;
+#pragma omp target map(result)
+    result = omp_is_initial_device() ? -1 : GLOBAL * value;
+    return result;
+}
+
+int set_factor(int factor) {
+    GLOBAL = factor;
+#pragma omp target update to(GLOBAL)
+    return factor;
+}
+
+/* Leaves the host's copy stale. */
+int keep(int value) {
+    kept[0] = value;
+#pragma omp target enter data map(to : kept)
+    kept[0] = -1;
+    return value;
+}
+
+int read_kept(void) {
+    int result = -2;
+#pragma omp target map(to : kept) map(result)
+    result = kept[0];
+    return result;
+}
+
+int release(void) {
+#pragma omp target exit data map(delete : kept)
+    return omp_target_is_present(kept, 0);
+}
+
+int fail(void) {
+    int absent = 0, result = -2;
+#pragma omp target data map(result)
+#pragma omp target map(present, to : absent) map(result)
+    result = absent;
+    return result;
+}
+
+/* Sets flags[0] in a region, which then runs until flags[1] is set. */
+int block(volatile int *flags) {
+    int result = -2;
+#pragma omp target map(result) is_device_ptr(flags)
+    for (flags[0] = result = 1; !flags[1];) continue;
+    return result;
+}
+
+#ifdef EARLY
+static int early_result;
+
+__attribute__((constructor)) static void run_early(void) { early_result = scale(1); }
+
+int early(void) { return early_result; }
+#endif

@@ -1,0 +1,90 @@
+/* Where the specification says what must happen, and libomptarget 22 does something else. */
+#include "../check.h"
+#include <string.h>
+
+struct grid {
+    int before;
+    int cells[12];
+    int after;
+};
+
+static int m[8][8];
+static struct grid s;
+
+/* Checks which elements of m an update has brought back, and clears them. */
+static void expect_rows_and_columns(const char *rows, const char *columns) {
+    for (int i = 0; i < 64; i++) EXPECT(m[i / 8][i % 8], rows[i / 8] == 'x' && columns[i % 8] == 'x');
+    memset(m, 0, sizeof m);
+}
+
+static void expect_cells(const char *cells) {
+    for (int i = 0; i < 12; i++) EXPECT(s.cells[i], cells[i] == 'x');
+    memset(&s, 0, sizeof s);
+}
+
+static void strides(int three) {
+#pragma omp target enter data map(to : m, s)
+#pragma omp target
+    for (int i = 0; i < 64; i++) m[i / 8][i % 8] = s.cells[i % 12] = 1;
+#pragma omp target update from(m[2 : 3 : 2][1 : 3])
+    expect_rows_and_columns("..x.x.x.", ".xxx....");
+#pragma omp target update from(m[1 : three][1 : three : 3])
+    expect_rows_and_columns(".xxx....", ".x..x..x");
+#pragma omp target update from(m[1 : three : 2][0])
+    expect_rows_and_columns(".x.x.x..", "x.......");
+#pragma omp target update from(m[1 : 3 : 2][0])
+    expect_rows_and_columns(".x.x.x..", "x.......");
+#pragma omp target update from(m[5 : 1][1 : 2 : 4])
+    expect_rows_and_columns(".....x..", ".x...x..");
+    int *row = m[3];
+#pragma omp target update from(row[1 : three : 2])
+    expect_rows_and_columns("...x....", ".x.x.x..");
+#pragma omp target update from(s.cells[1 : 3 : 4])
+    expect_cells(".x...x...x..");
+#pragma omp target update from(s.before, s.cells[2 : 2 : 3])
+    expect_cells("..x..x......");
+#pragma omp target update from(s.after, s.cells[3 : three : 2])
+    expect_cells("...x.x.x....");
+}
+
+struct vector {
+    int length, *data;
+};
+#pragma omp declare mapper(struct vector v) map(v, v.data[0 : v.length])
+
+static void modifiers_reach_mappers(void) {
+    int data[1] = {1};
+    struct vector v = {1, data};
+#pragma omp target enter data map(to : v)
+    data[0] = 2;
+#pragma omp target enter data map(always, to : v)
+    EXPECT(on_device(data), 2);
+#pragma omp target exit data map(delete : v)
+    EXPECT(PRESENT(&v) + PRESENT(data), 0);
+}
+
+static void counted_once(void) {
+    int a[4] = {0}, *whole = a, *part = a + 1;
+#pragma omp target enter data map(to : whole[0 : 4], part[0 : 1])
+#pragma omp target exit data map(release : whole[0 : 4])
+    EXPECT(PRESENT(a), 0);
+}
+
+static void bad_arguments(void) {
+    char host[32] = {0}, *block = omp_target_alloc(16, 0);
+    size_t volume[] = {2, 3}, offsets[] = {0, 2}, sizes[] = {4, 4};
+    EXPECT(omp_target_memcpy(block, host, 17, 0, 0, 0, omp_get_initial_device()) != 0, 1);
+    EXPECT(omp_target_memcpy(NULL, host, 1, 0, 0, 0, omp_get_initial_device()) != 0, 1);
+    EXPECT(omp_target_memcpy_rect(block, host, 1, 2, volume, offsets, offsets, sizes, sizes, 0, -1) != 0, 1);
+    EXPECT(omp_target_alloc((size_t)1 << 59, 0) == NULL, 1);
+    omp_target_free(block, 0);
+    omp_target_free(block, 0);
+}
+
+int main(void) {
+    volatile int three = 3;
+    strides(three);
+    modifiers_reach_mappers();
+    counted_once();
+    bad_arguments();
+}

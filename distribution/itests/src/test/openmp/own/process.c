@@ -1,0 +1,95 @@
+/* Shows what a JVM inside a program might have changed, or commits the error that the first argument names. */
+#include "../check.h"
+#include <locale.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int __tgt_target_kernel(void *site, int64_t device, int32_t teams, int32_t threads, void *key, void *arguments);
+
+static volatile sig_atomic_t caught;
+
+static void count_signal(int number) { caught += number > 0; }
+
+static int runs_on_host(void) {
+    int on_host = 1;
+#pragma omp target map(from : on_host)
+    on_host = omp_is_initial_device();
+    return on_host;
+}
+
+static void at_exit(void) { printf("at exit %d\n", runs_on_host()); }
+
+static int use_stack(void) {
+    volatile char large[6 << 20];
+    for (size_t i = sizeof large; i > 0; i -= 1024) large[i - 1] = 1;
+    return large[1023];
+}
+
+static int behave(int argc, char **argv) {
+    const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE};
+    for (int i = 0; i < 7; i++) signal(numbers[i], count_signal);
+    atexit(at_exit);
+    EXPECT(runs_on_host(), 0);
+    for (int i = 0; i < 7; i++) kill(getpid(), numbers[i]);
+    EXPECT(caught, 7);
+
+    sigset_t alarms;
+    int number;
+    sigemptyset(&alarms);
+    sigaddset(&alarms, SIGALRM);
+    sigprocmask(SIG_BLOCK, &alarms, NULL);
+    kill(getpid(), SIGALRM);
+    EXPECT(sigwait(&alarms, &number), 0);
+
+    EXPECT(strcmp(setlocale(LC_ALL, NULL), "C"), 0);
+    EXPECT(use_stack(), 1);
+    for (int i = 2; i < argc; i++) printf("[%s]", argv[i]);
+    for (int c; (c = getchar()) != EOF;) putchar(c);
+    fputs("to standard error\n", stderr);
+    return 42;
+}
+
+static int fork_child(void) {
+    int status;
+    runs_on_host();
+    if (!fork()) exit(7);
+    wait(&status);
+    EXPECT(WEXITSTATUS(status), 7);
+    fflush(stdout);
+    if (!fork()) exit(runs_on_host());
+    wait(&status);
+    EXPECT(WTERMSIG(status), SIGABRT);
+    return runs_on_host();
+}
+
+int main(int argc, char **argv) {
+    int values[8] = {0}, m[4][4], two = argc;
+    const char *what = argv[1];
+    if (!strcmp(what, "behave")) return behave(argc, argv);
+    if (!strcmp(what, "fork")) return fork_child();
+    printf("on host %d, devices %d\n", runs_on_host(), omp_get_num_devices());
+    fflush(stdout);
+    if (!strcmp(what, "crash")) *(volatile int *)(intptr_t)two = 0;
+    if (!strcmp(what, "raise")) raise(atoi(argv[2]));
+    if (!strcmp(what, "extend")) {
+#pragma omp target enter data map(to : values[0 : 4])
+#pragma omp target map(values[2 : 6]) /* extend */
+        values[2] = 1;
+    }
+    if (!strcmp(what, "present")) {
+#pragma omp target update to(present : values) /* present */
+    }
+    if (!strcmp(what, "stride")) {
+#pragma omp target update to(m[1 : 2 : two][0 : 2]) /* stride */
+    }
+    if (!strcmp(what, "device")) {
+#pragma omp target device(9) /* device */
+        values[0] = 1;
+    }
+    if (!strcmp(what, "routine")) omp_target_alloc(1, 9);
+    if (!strcmp(what, "version")) __tgt_target_kernel(NULL, 0, 0, 0, (void *)&caught, (int32_t[26]){4});
+    return 0;
+}
