@@ -66,6 +66,11 @@ final class Container implements AutoCloseable {
      * @param settings more framework properties
      */
     static Container start(List<URL> extras, Map<String, String> settings) {
+        return start(ShippedBundles.BACKENDS, extras, settings);
+    }
+
+    /** Starts a container with only some of the shipped backends. */
+    static Container start(List<String> backends, List<URL> extras, Map<String, String> settings) {
         Container container;
         try {
             container = new Container(Files.createTempDirectory("offload4j-felix"), settings);
@@ -73,7 +78,7 @@ final class Container implements AutoCloseable {
             throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime needs a temporary folder: " + e, e);
         }
         try {
-            onOwnThread("offload4j-start", () -> container.boot(extras));
+            onOwnThread("offload4j-start", () -> container.boot(backends, extras));
             return container;
         } catch (CompletionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
@@ -91,7 +96,7 @@ final class Container implements AutoCloseable {
         }
     }
 
-    private void boot(List<URL> extras) throws BundleException, IOException {
+    private void boot(List<String> backendNames, List<URL> extras) throws BundleException, IOException {
         try {
             Runtime.getRuntime().addShutdownHook(exitHook);
         } catch (IllegalStateException ignored) {
@@ -100,8 +105,8 @@ final class Container implements AutoCloseable {
         framework.start();
         List<Bundle> runtime =
                 install(ShippedBundles.RUNTIME.stream().map(ShippedBundles::url).toList());
-        List<Bundle> backends = install(
-                ShippedBundles.BACKENDS.stream().map(ShippedBundles::backendUrl).toList());
+        List<Bundle> backends =
+                install(backendNames.stream().map(ShippedBundles::backendUrl).toList());
         resolveAll();
         for (Bundle bundle : runtime) {
             bundle.start();
