@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TO = 0x1, FROM = 0x2, PARAMETER = 0x20, PRIVATE = 0x80, ATTACH = 0x4000, ROUNDS = 20000 };
+enum { TO = 0x1, FROM = 0x2, PARAMETER = 0x20, PRIVATE = 0x80, ATTACH = 0x4000, ROUNDS = 2000 };
 
 struct entry {
     uint64_t zero;

@@ -15,7 +15,7 @@ import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
 
 /** The runtime inside an OpenMP program that {@code offload exec} runs. */
-public final class Exec {
+final class Exec {
     private Exec() {}
 
     /**
@@ -35,16 +35,17 @@ public final class Exec {
         }
     }
 
-    /** Goes through what a program does, so that the JVM can write its ahead-of-time cache. */
-    public static void main(String[] arguments) {
+    /** Goes through what a program does, for the ahead-of-time cache. */
+    static void rehearse() {
         try (Container container = startContainer()) {
             serve(container.context(), true);
         }
     }
 
     private static Container startContainer() {
-        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "offload: %5$s%n");
-        return Container.start(List.of(ShippedBundles.url("offload4j-openmp")), Map.of());
+        Main.setDefaults();
+        // No other backend runs OpenMP images, and looking for their drivers takes time.
+        return Container.start(List.of("host"), List.of(ShippedBundles.url("offload4j-openmp")), Map.of());
     }
 
     @SuppressWarnings("unchecked")
