@@ -22,6 +22,7 @@ final class Training {
         for (String backend : ShippedBundles.BACKENDS) {
             System.setProperty("offload4j." + backend + ".library", "absent");
         }
+        Exec.rehearse();
         Files.writeString(Path.of("scale.c"), KERNEL);
         Main.run(List.of(RUN.split(" ", -1)));
         // This time the kernel comes from the cache of compiled ones.
