@@ -15,5 +15,7 @@ benchmarks=$root/distribution/benchmarks
 # A cache of its own, since one benchmark fills it.
 export OFFLOAD_CACHE=$benchmarks/target/kernel-cache
 prepare_java
+# Now, and not in the background while something is being measured.
+(OFFLOAD_AOT=on warm_up) >/dev/null || true
 exec "$JAVA_HOME/bin/java" "${java_options[@]}" -Doffload4j.benchmarks="$benchmarks" \
     -cp "$benchmarks/target/offload4j-benchmarks.jar:$benchmarks/target/lib/*" org.offload4j.benchmarks.Report "$@"

@@ -16,7 +16,8 @@ public final class Report {
     private Report() {}
 
     public static void main(String[] words) {
-        List<Comparison> all = Stream.concat(Comparison.all().stream(), BackendComparisons.all().stream())
+        List<Comparison> all = Stream.of(Comparison.all(), BackendComparisons.all(), OpenMpComparisons.all())
+                .flatMap(List::stream)
                 .toList();
         List<Comparison> chosen = all.stream()
                 .filter(row -> words.length == 0 || Arrays.stream(words).anyMatch(row.work()::contains))

@@ -1,0 +1,114 @@
+/*
+ * One binary for both sides of the OpenMP comparisons. With OFFLOAD_COMMAND set, it runs under that command's `exec`.
+ * Usage: openmp empty | fresh | present | cold | bandwidth | lookup COUNT | start
+ */
+#define _GNU_SOURCE
+#include "measure.h"
+#include <dlfcn.h>
+#include <omp.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SMALL = 64, LARGE = 16 << 20, SPACING = 16, COLD_REGIONS = 10000 };
+
+/* Long enough for the JIT compiler. Both sides get it, and `cold` shows what comes before. */
+static const double WARM_UP_NS = 2e9;
+
+static float *x, *y, *z;
+static char *mapped;
+static long mappings;
+static char **command;
+
+static void empty(void) {
+#pragma omp target
+    {
+    }
+}
+
+static void three_maps(void) {
+#pragma omp target map(to : x[0 : SMALL], y[0 : SMALL]) map(tofrom : z[0 : SMALL])
+    z[0] = x[0] + y[0];
+}
+
+static void bandwidth(void) {
+#pragma omp target teams distribute parallel for map(to : x[0 : LARGE]) map(tofrom : y[0 : LARGE])
+    for (long i = 0; i < LARGE; i++) y[i] += 2 * x[i];
+}
+
+static void look_up_at_random(void) {
+    static unsigned long state = 1;
+    state = state * 6364136223846793005 + 1442695040888963407;
+    require(omp_target_is_present(mapped + (state >> 33) % mappings * SPACING, 0), "a mapping is missing");
+}
+
+static void start(void) {
+    pid_t child;
+    int status = 1;
+    require(!posix_spawn(&child, *command, NULL, NULL, command, environ), "cannot start the program");
+    require(waitpid(child, &status, 0) == child && status == 0, "the program failed");
+}
+
+static void measure_warm(void (*operation)(void)) {
+    for (double begin = now_ns(); now_ns() - begin < WARM_UP_NS;) operation();
+    measure(operation);
+}
+
+static float *ones(long count) {
+    float *values = malloc(count * sizeof *values);
+    require(values != NULL, "out of memory");
+    for (long i = 0; i < count; i++) values[i] = 1;
+    return values;
+}
+
+static void run(const char *work, const char *count) {
+    long floats = !strcmp(work, "bandwidth") ? LARGE : SMALL;
+    x = ones(floats), y = ones(floats), z = ones(SMALL);
+    if (!strcmp(work, "empty")) {
+        measure_warm(empty);
+    } else if (!strcmp(work, "fresh")) {
+        measure_warm(three_maps);
+        require(z[0] == 2, "the result is wrong");
+    } else if (!strcmp(work, "present")) {
+#pragma omp target data map(to : x[0 : SMALL], y[0 : SMALL]) map(tofrom : z[0 : SMALL])
+        measure_warm(three_maps);
+        require(z[0] == 2, "the result is wrong");
+    } else if (!strcmp(work, "cold")) {
+        printf("%.3f\n", mean_ns(three_maps, COLD_REGIONS));
+    } else if (!strcmp(work, "bandwidth")) {
+#pragma omp target data map(to : x[0 : LARGE]) map(tofrom : y[0 : LARGE])
+        measure_warm(bandwidth);
+        require(y[0] > 1 && y[LARGE - 1] == y[0], "the result is wrong");
+    } else if (!strcmp(work, "lookup") && count) {
+        mappings = atol(count);
+        mapped = malloc(mappings * SPACING);
+        for (long i = 0; i < mappings; i++) {
+#pragma omp target enter data map(alloc : mapped[i * SPACING : 1])
+        }
+        measure_warm(look_up_at_random);
+    } else {
+        require(!strcmp(work, "once"), "unknown work");
+    }
+}
+
+int main(int argc, char **argv) {
+    require(argc >= 2, "which work?");
+    char *offload = getenv("OFFLOAD_COMMAND");
+    int ours = dlsym(RTLD_DEFAULT, "offload4j_protocol") != NULL;
+    if (!strcmp(argv[1], "start")) {
+        char *words[] = {offload, "exec", argv[0], "once", NULL};
+        command = offload ? words : words + 2;
+        measure(start);
+        return 0;
+    }
+    if (offload && !ours) {
+        execl(offload, offload, "exec", argv[0], argv[1], argv[2], NULL);
+        require(0, "cannot run the offload command");
+    }
+    int on_host = 1;
+#pragma omp target map(from : on_host)
+    on_host = omp_is_initial_device();
+    require(!on_host, "the region did not run on a device");
+    run(argv[1], argv[2]);
+}
