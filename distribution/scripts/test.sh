@@ -27,8 +27,8 @@ if command -v clang-format-22 >/dev/null; then
     clang-format-22 --dry-run -Werror "${c_files[@]}" || fail "format the C sources with clang-format-22 -i"
 fi
 for file in "${c_files[@]}"; do
-    # The stand-ins and the benchmarks' peers need more headers, and get these flags when they are built.
-    [[ $file == *.h || $file == */benchmarks/*/peers/* || $file == */stand-ins/* ]] ||
+    # The stand-ins, the benchmarks' peers and the OpenMP code need more than this, and get these flags when they are built.
+    [[ $file == *.h || $file == */benchmarks/*/peers/* || $file == */stand-ins/* || ${file#"$root"} == */openmp/* ]] ||
         "${CC:-cc}" -std=gnu17 -O2 -Wall -Wextra -Werror -fopenmp -I"$root/device-rtl/include" -c "$file" -o /dev/null
 done
 

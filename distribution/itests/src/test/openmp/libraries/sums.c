@@ -1,8 +1,18 @@
-/* A library that keeps data on the device between calls. Copies of it differ by FACTOR. */
+/* A library that keeps data on the device between calls. Copies of it differ by FACTOR, and by GLOBAL's name. */
 #include <omp.h>
 
+#ifdef GLOBAL
 int GLOBAL = FACTOR;
 #pragma omp declare target to(GLOBAL)
+
+int set_factor(int factor) {
+    GLOBAL = factor;
+#pragma omp target update to(GLOBAL)
+    return factor;
+}
+#else
+#define GLOBAL FACTOR
+#endif
 
 static int kept[4];
 
@@ -16,24 +26,18 @@ int scale(int value) {
     return result;
 }
 
-int set_factor(int factor) {
-    GLOBAL = factor;
-#pragma omp target update to(GLOBAL)
-    return factor;
-}
-
 /* Leaves the host's copy stale. */
 int keep(int value) {
     kept[0] = value;
 #pragma omp target enter data map(to : kept)
-    kept[0] = -1;
+    kept[0] = -3;
     return value;
 }
 
 int read_kept(void) {
     int result = -2;
 #pragma omp target map(to : kept) map(result)
-    result = kept[0];
+    result = omp_is_initial_device() ? -1 : kept[0];
     return result;
 }
 

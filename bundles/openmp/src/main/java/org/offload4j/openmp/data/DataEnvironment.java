@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.LongFunction;
 import java.util.function.ObjLongConsumer;
 import org.offload4j.Device;
+import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.Kernel;
@@ -175,11 +176,22 @@ public final class DataEnvironment {
     }
 
     /** Maps the variables of an image that has just been loaded. */
-    public synchronized Globals addGlobals(Descriptor.Usable library, Program program) {
+    public Globals addGlobals(Descriptor.Usable library, Program program) {
+        // Outside the monitor: this takes the loader's lock, under which a constructor may be running a construct.
+        return addGlobals(
+                library,
+                library.globals().stream()
+                        .map(global -> program.global(global.name(), byte[].class))
+                        .toList());
+    }
+
+    private synchronized Globals addGlobals(Descriptor.Usable library, List<DeviceBuffer<byte[]>> buffers) {
         check();
         Globals added = new Globals(table, memory);
         try {
-            library.globals().forEach(global -> added.add(global, program, library.unifiedMemory()));
+            for (int i = 0; i < buffers.size(); i++) {
+                added.add(library.globals().get(i), buffers.get(i), library.unifiedMemory());
+            }
         } catch (RuntimeException e) {
             added.remove();
             throw e;
@@ -189,20 +201,19 @@ public final class DataEnvironment {
     }
 
     public synchronized void removeGlobals(Globals gone) {
-        if (globals.remove(gone) && !retired) {
+        if (isIntact() && globals.remove(gone)) {
             gone.remove();
         }
     }
 
     /** Drops the mappings that the code in a library has made, without copying them back. */
     public synchronized void dropMappingsOf(Range library) {
-        if (retired) {
+        if (!isIntact()) {
             return;
         }
         if (regions.stream().anyMatch(region -> library.contains(region.site))) {
             throw new OffloadException(ErrorCode.BUSY, "one of the library's target regions is running");
         }
-        check();
         for (Mapping mapping : table.all()) {
             if (mapping.kind != Mapping.Kind.GLOBAL && library.contains(mapping.site)) {
                 table.remove(mapping);

@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.offload4j.Program;
+import org.offload4j.DeviceBuffer;
 import org.offload4j.openmp.abi.Descriptor;
 import org.offload4j.openmp.abi.Item;
 
@@ -28,8 +28,8 @@ public final class Globals {
         this.memory = memory;
     }
 
-    void add(Descriptor.Global global, Program program, boolean unifiedMemory) {
-        Block block = memory.adopt(program.global(global.name(), byte[].class), Block.Use.GLOBAL);
+    void add(Descriptor.Global global, DeviceBuffer<byte[]> buffer, boolean unifiedMemory) {
+        Block block = memory.adopt(buffer, Block.Use.GLOBAL);
         blocks.add(block);
         if (global.isPointer()) {
             if (unifiedMemory) {

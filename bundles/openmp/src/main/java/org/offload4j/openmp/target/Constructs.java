@@ -1,0 +1,124 @@
+package org.offload4j.openmp.target;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceRemovedException;
+import org.offload4j.ErrorCode;
+import org.offload4j.Kernel;
+import org.offload4j.OffloadException;
+import org.offload4j.openmp.abi.Call;
+import org.offload4j.openmp.abi.Item;
+import org.offload4j.openmp.abi.ItemReader;
+import org.offload4j.openmp.abi.SourceText;
+import org.offload4j.openmp.data.Construct;
+import org.offload4j.openmp.data.InfoLog;
+
+/** Serves {@code target}, {@code target data}, {@code enter data}, {@code exit data} and {@code update}. */
+final class Constructs {
+    private static final long DONE = 0;
+    private static final long RUN_ON_HOST = 1;
+
+    private final ItemReader reader;
+    private final InfoLog info;
+
+    Constructs(ItemReader reader, InfoLog info) {
+        this.reader = reader;
+        this.info = info;
+    }
+
+    long serve(Call call, @Nullable Library caller, Libraries.Snapshot libraries, List<TargetDevice> devices) {
+        long number = call.argument(0);
+        if (devices.isEmpty()) {
+            return withoutDevices(call, caller);
+        }
+        if (number == devices.size()) {
+            return RUN_ON_HOST;
+        }
+        if (number < 0 || number > devices.size()) {
+            throw Devices.outOfRange(number, devices.size());
+        }
+        if (caller != null && caller.openOnHost.get() > 0) {
+            throw new DeviceRemovedException(
+                    ErrorCode.DEVICE_REMOVED, "the device lacks the data that was mapped while there was no device");
+        }
+        TargetDevice target = devices.get((int) number);
+        boolean unified = caller != null && caller.usable().unifiedMemory();
+        target.prepare(libraries);
+        OffloadException unloadable = caller == null ? null : caller.failure();
+        if (unloadable != null) {
+            throw unloadable;
+        }
+        if (call.operation() == Call.Operation.KERNEL) {
+            runRegion(call, target, libraries, unified);
+        } else {
+            moveData(call, target, unified);
+        }
+        return DONE;
+    }
+
+    private static long withoutDevices(Call call, @Nullable Library caller) {
+        if (call.policy() == Call.Policy.MANDATORY) {
+            throw new OffloadException(
+                    ErrorCode.NOT_FOUND, "there is no device, and OMP_TARGET_OFFLOAD makes offloading mandatory");
+        }
+        if (caller != null && call.policy() == Call.Policy.DEFAULT) {
+            int change = switch (call.operation()) {
+                case DATA_BEGIN -> 1;
+                case DATA_END -> -1;
+                default -> 0;
+            };
+            caller.openOnHost.updateAndGet(open -> Math.max(0, open + change));
+        }
+        return RUN_ON_HOST;
+    }
+
+    private void runRegion(Call call, TargetDevice target, Libraries.Snapshot libraries, boolean unified) {
+        long key = call.argument(1);
+        // For an inline function, that may be another library than the caller.
+        Library owner = libraries.at(key);
+        if (owner == null) {
+            throw unregisteredRegion();
+        }
+        List<Item> items = reader.ofKernel(call.argument(2));
+        Kernel kernel = target.kernel(owner, key);
+        describe(call, target, items);
+        if (info.shows(InfoLog.LAUNCHES)) {
+            info.log(target.device, "launch " + kernel.name());
+        }
+        target.data.run(new Construct(items, call.site(), unified), kernel);
+    }
+
+    private void moveData(Call call, TargetDevice target, boolean unified) {
+        List<Item> items = reader.ofDataConstruct(call);
+        describe(call, target, items);
+        Construct construct = new Construct(items, call.site(), unified);
+        switch (call.operation()) {
+            case DATA_BEGIN -> target.data.enter(construct, (item, address) -> ItemReader.answer(call, item, address));
+            case DATA_END -> target.data.exit(construct);
+            default -> target.data.update(construct);
+        }
+    }
+
+    private void describe(Call call, TargetDevice target, List<Item> items) {
+        if (info.shows(InfoLog.KERNEL_ARGUMENTS)) {
+            info.log(target.device, nameOf(call) + " has " + items.size() + " items");
+            items.forEach(item -> info.log(target.device, "  " + item.clause()));
+        }
+    }
+
+    /** The construct and its place, for messages. */
+    static String nameOf(Call call) {
+        String name = switch (call.operation()) {
+            case KERNEL -> "the target region";
+            case DATA_BEGIN -> "the entry of target data";
+            case DATA_END -> "the exit of target data";
+            default -> "the target update";
+        };
+        return name + SourceText.place(call.site()).map(place -> " at " + place).orElse(" (built without -g)");
+    }
+
+    static OffloadException unregisteredRegion() {
+        return new OffloadException(
+                ErrorCode.NOT_FOUND, "no device code is registered for it; link with -fopenmp-targets too");
+    }
+}

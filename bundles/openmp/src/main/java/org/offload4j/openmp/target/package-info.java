@@ -1,0 +1,5 @@
+/** Carries out constructs and routines, for the libraries and devices that are present. */
+@NullMarked
+package org.offload4j.openmp.target;
+
+import org.jspecify.annotations.NullMarked;

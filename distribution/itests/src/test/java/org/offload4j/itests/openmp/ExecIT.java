@@ -1,0 +1,185 @@
+package org.offload4j.itests.openmp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.offload4j.itests.support.Checkout;
+import org.offload4j.itests.support.Command;
+
+/** Programs under {@code offload exec}. Each checks its own results, and those under {@code same} also run on LLVM. */
+class ExecIT {
+    private static final String PROCESS = "own/process.c";
+    private static final int ABORTED = 128 + 6;
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mapping.c", "objects.cpp", "threads.c", "unified.c", "routines.c", "loading.c"})
+    void printsWhatLlvmPrints(String source) {
+        Map<String, String> variables = source.equals("routines.c")
+                ? Map.of("OFFLOAD_HOST_DEVICES", "4", "OMP_DEFAULT_DEVICE", "2")
+                : Map.of("OMP_TARGET_OFFLOAD", "mandatory");
+        String[] libraries = {Clang.sums(2).toString(), Clang.sums(3).toString()};
+        ProcessBuilder plain =
+                new ProcessBuilder(Clang.program("same/" + source).toString(), libraries[0], libraries[1]);
+        plain.environment().putAll(variables);
+        Command llvm = Command.run(plain);
+
+        Command ours = Command.run(exec("same/" + source, variables, libraries));
+
+        assertThat(llvm.status()).as(llvm.err()).isZero();
+        assertThat(ours.status()).as(ours.err()).isZero();
+        assertThat(ours.out()).isNotEmpty().isEqualTo(llvm.out());
+    }
+
+    @Test
+    void followsTheSpecificationWhereLlvmDoesNot() {
+        Command result = Command.run(exec("own/exact.c", Map.of()));
+
+        assertThat(result.status()).as(result.err()).isZero();
+        assertThat(result.err()).contains("of 17 bytes runs past its allocation", "is not an allocation on host:0");
+    }
+
+    @Test
+    void keepsArgumentsStreamsSignalsLocaleStackAndStatus() throws IOException {
+        Path temporary = Files.createDirectory(folder.resolve("tmp"));
+        ProcessBuilder builder = exec(
+                PROCESS,
+                Map.of("LC_ALL", "C.UTF-8", "OFFLOAD_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary),
+                "behave",
+                "two words",
+                "",
+                "--help");
+        builder.redirectInput(Files.writeString(folder.resolve("in"), "input\n").toFile());
+
+        Command result = Command.run(builder);
+
+        assertThat(result.err()).isEqualTo("to standard error\n");
+        assertThat(result.out()).endsWith("[two words][][--help]input\nat exit 0\n");
+        assertThat(result.status()).isEqualTo(42);
+        assertThat(temporary).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"crash, 11", "raise, 13"})
+    void diesOfTheSignalThatWouldKillItAnyway(String how, int signal) {
+        Command result = process(Map.of(), how, Integer.toString(signal));
+
+        assertThat(result).isEqualTo(new Command(128 + signal, "on host 0, devices 1\n", ""));
+    }
+
+    @Test
+    void aForkedChildCanExitButNotOffload() {
+        Command result = process(Map.of(), "fork");
+
+        assertThat(result.status()).as(result.err()).isZero();
+        assertThat(result.err()).isEqualTo("offload: a forked child cannot use its parent's devices\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            extend  | cannot map values\\[2:6] at RANGE of 24 bytes: it extends the mapping of values\\[0:4] at RANGE of 16 bytes.*
+            present | values at RANGE of 32 bytes has the modifier 'present', but is not mapped on host:0
+            device  | device 9 is out of range: there is 1 device, .*
+            stride  | clang 22 does not say where m\\[1:2:two]\\[0:2] lies; .*
+            """)
+    void aFailedConstructNamesItsLineAndEndsTheProgram(String error, String message) throws IOException {
+        List<String> source = Files.readAllLines(Clang.SOURCES.resolve(PROCESS));
+        int line = 1
+                + source.stream()
+                        .takeWhile(text -> !text.endsWith("/* " + error + " */"))
+                        .toList()
+                        .size();
+
+        Command result = process(Map.of(), error);
+
+        assertThat(result.status()).isEqualTo(ABORTED);
+        assertThat(result.err())
+                .matches("offload: the .* at own/process.c:" + line + ":1 failed: "
+                        + message.replace("RANGE", "\\[0x\\w+, 0x\\w+\\)") + "\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"routine, omp_target_alloc failed: device 9 is out of range", "version, unknown ABI version 4"})
+    void soDoesABadCall(String error, String message) {
+        Command result = process(Map.of(), error);
+
+        assertThat(result.status()).isEqualTo(ABORTED);
+        assertThat(result.err()).contains(message);
+    }
+
+    @Test
+    void offloadingCanBeDisabled() {
+        assertThat(process(Map.of("OMP_TARGET_OFFLOAD", "disabled"), "present"))
+                .isEqualTo(new Command(0, "on host 1, devices 0\n", ""));
+    }
+
+    @Test
+    void tellsWhatItDoesIfAsked() {
+        Command result = process(Map.of("LIBOMPTARGET_INFO", "0x3c"), "extend");
+
+        assertThat(result.err())
+                .containsSubsequence(
+                        "host:0: launch __omp_offloading_",
+                        "host:0: map on_host at",
+                        "host:0: copy 4 bytes from the device",
+                        "host:0: unmap on_host at",
+                        "failed",
+                        "host:0: has values[0:4] at")
+                .doesNotContain("items");
+    }
+
+    @Test
+    void aBadNumberOfDevicesIsAnError() {
+        Command result = process(Map.of("OFFLOAD_HOST_DEVICES", "0"), "nothing");
+
+        assertThat(result.status()).isEqualTo(ABORTED);
+        assertThat(result.err()).contains("bad OFFLOAD_HOST_DEVICES '0': expected a number from 1 to 64");
+    }
+
+    @Test
+    void aMissingProgramHasTheShellsStatus() throws IOException {
+        Files.createFile(folder.resolve("text"));
+
+        assertThat(Command.offload(folder, "exec", "./absent"))
+                .isEqualTo(new Command(127, "", "offload: no such program: ./absent\n"));
+        assertThat(Command.offload(folder, "exec", "./text").status()).isEqualTo(126);
+    }
+
+    @Test
+    void theExampleBundleCallsALibrary() throws IOException {
+        Path source = Checkout.file("distribution/examples/openmp/pi.c");
+        Path library = Clang.library("pi", Clang.SOURCES.relativize(source) + Clang.OFFLOAD);
+        Files.copy(library, folder.resolve("libpi.so"));
+        Files.copy(Checkout.jar("distribution/examples"), folder.resolve("examples.jar"));
+
+        Command result = Command.offload(folder, "-c", "felix:start file:examples.jar; example:pi libpi.so 100000");
+
+        assertThat(result.status()).as(result.err()).isZero();
+        assertThat(result.out()).contains("3.14159265");
+    }
+
+    private Command process(Map<String, String> variables, String... arguments) {
+        return Command.run(exec(PROCESS, variables, arguments));
+    }
+
+    private ProcessBuilder exec(String source, Map<String, String> variables, String... arguments) {
+        ProcessBuilder builder =
+                Command.offloadProcess(folder, "exec", Clang.program(source).toString());
+        builder.command().addAll(List.of(arguments));
+        // These runs are too short for the second compiler to repay its time.
+        builder.environment().put("OFFLOAD_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+        builder.environment().putAll(variables);
+        return builder;
+    }
+}
