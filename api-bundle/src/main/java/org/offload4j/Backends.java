@@ -59,8 +59,8 @@ public interface Backends {
      *
      * @throws OffloadException with {@link ErrorCode#BUSY} if the work does not end in time, or something {@linkplain
      *     DeviceBuffer#keepInPlace cannot move}; with {@link ErrorCode#OUT_OF_MEMORY} if the host has no room for the data;
-     *     with {@link ErrorCode#BACKEND_FAILURE} if the new code cannot take over. The old code then carries on, unless the
-     *     message says that it could not.
+     *     with {@link ErrorCode#BACKEND_FAILURE} if the new code cannot take over. The old code then carries on.
+     * @throws DeviceRemovedException if the old code could not carry on either, or the backend was stopped meanwhile
      */
     ReloadReport reload(String name, ReloadOptions options);
 }

@@ -41,7 +41,7 @@ public interface Device {
     }
 
     /**
-     * Allocates a buffer with undefined content. Blocks only when memory is short, to wait for closed buffers that
+     * Allocates a buffer with undefined content. Blocks only when memory or the owner's quota is short, to wait for closed buffers that
      * queued work still uses.
      *
      * @param arrayType an array of a primitive type, such as {@code float[].class}
@@ -78,9 +78,7 @@ public interface Device {
     long trim();
 
     /** Empties the heap, as {@link #resetHeap(HeapSettings)} does, and keeps its settings. */
-    default void resetHeap() {
-        resetHeap(memory().heap().settings());
-    }
+    void resetHeap();
 
     /**
      * Gives the device an empty heap, for all owners and all programs. Every block that kernels have allocated is gone,

@@ -27,7 +27,7 @@ public interface DeviceQueue extends AutoCloseable {
 
     /**
      * Copies a segment to a buffer, after the work that is queued. The source has been read when this returns, and may
-     * be changed. A large copy, or one to pinned memory, blocks for the work before it.
+     * be changed. A large copy, one behind many others, or one to pinned memory blocks for the work before it.
      */
     void upload(MemorySegment from, DeviceBuffer<?> to);
 

@@ -3,7 +3,7 @@ package org.offload4j;
 import java.util.Objects;
 
 /**
- * What a device's heap is to be. A device starts with 512 MiB and the bump allocator, unless the environment says
+ * What a device's heap is to be. A device starts with 512 MiB and the bump allocator, unless the configuration says
  * otherwise.
  *
  * @param bytes its size, all of which kernels can allocate
@@ -11,10 +11,9 @@ import java.util.Objects;
  * @param tracked whether allocations are counted, which slows them
  */
 public record HeapSettings(long bytes, Allocator allocator, boolean tracked) {
-    /** The largest size of a heap. */
-    public static final long LARGEST = 1L << 39;
+    private static final long LARGEST = 1L << 39;
 
-    /** Throws {@link OffloadException} for a size that is negative or above {@link #LARGEST}. */
+    /** Throws {@link OffloadException} for a size that is negative or above 512 GiB. */
     public HeapSettings {
         Objects.requireNonNull(allocator);
         if (bytes < 0 || bytes > LARGEST) {

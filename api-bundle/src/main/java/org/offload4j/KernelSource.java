@@ -7,28 +7,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * C to compile, with what the compiler needs to know about it.
- *
- * @param path the file, or for text only a name to show in messages
- * @param text the source, unless it is to be read from the file
- * @param definitions macros, with their values
- * @param includeFolders where headers are looked for, in order
- */
-public record KernelSource(
-        Path path, Optional<String> text, Map<String, String> definitions, List<Path> includeFolders) {
-    /** Throws {@link OffloadException} for a definition that is not a name with a value on one line. */
-    public KernelSource {
-        definitions = Map.copyOf(definitions);
-        includeFolders = List.copyOf(includeFolders);
-        definitions.forEach((name, value) -> {
-            if (!name.matches("[A-Za-z_]\\w*")) {
-                throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "'" + name + "' is not a name for a macro");
-            }
-            if (!value.matches("[^\\r\\n\\x00]*")) {
-                throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "the value of " + name + " must be one line");
-            }
-        });
+/** C to compile, with what the compiler needs to know about it. It is immutable. */
+public final class KernelSource {
+    private final Path path;
+    private final Optional<String> text;
+    private final Map<String, String> definitions;
+    private final List<Path> includeFolders;
+
+    private KernelSource(Path path, Optional<String> text, Map<String, String> definitions, List<Path> includeFolders) {
+        this.path = path;
+        this.text = text;
+        this.definitions = Map.copyOf(definitions);
+        this.includeFolders = includeFolders;
     }
 
     /** A file, which is read when it is compiled. */
@@ -44,8 +34,14 @@ public record KernelSource(
         return new KernelSource(Path.of(name), Optional.of(text), Map.of(), List.of());
     }
 
-    /** This source with a macro, whose value is the object's text. */
+    /** This source with a macro, whose value is the object's text. Throws {@link OffloadException} unless that is one line. */
     public KernelSource define(String name, Object value) {
+        if (!name.matches("[A-Za-z_]\\w*")) {
+            throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "'" + name + "' is not a name for a macro");
+        }
+        if (!value.toString().matches("[^\\r\\n\\x00]*")) {
+            throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "the value of " + name + " must be one line");
+        }
         Map<String, String> more = new HashMap<>(definitions);
         more.put(name, value.toString());
         return new KernelSource(path, text, more, includeFolders);
@@ -58,5 +54,30 @@ public record KernelSource(
                 text,
                 definitions,
                 Stream.concat(includeFolders.stream(), Stream.of(folder)).toList());
+    }
+
+    /** The file, or for text only a name to show in messages. */
+    public Path path() {
+        return path;
+    }
+
+    /** The source, unless it is to be read from the file. */
+    public Optional<String> text() {
+        return text;
+    }
+
+    /** The macros, with their values. */
+    public Map<String, String> definitions() {
+        return definitions;
+    }
+
+    /** Where headers are looked for, in order. */
+    public List<Path> includeFolders() {
+        return includeFolders;
+    }
+
+    @Override
+    public String toString() {
+        return definitions.isEmpty() ? path.toString() : path + " with " + definitions;
     }
 }

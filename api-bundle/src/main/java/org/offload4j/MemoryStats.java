@@ -15,7 +15,7 @@ import java.util.OptionalLong;
  * @param driverAllocations how often the pools have taken memory from the driver
  * @param driverFrees how often they have given it back
  * @param driverFreeBytes the free memory as the driver reports it, if it can
- * @param owners the live buffers of each owner that has any
+ * @param owners each open owner that has had a buffer
  * @param heap the device heap, which the pools hold while it is reserved
  */
 public record MemoryStats(

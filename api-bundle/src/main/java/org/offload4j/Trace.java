@@ -5,12 +5,10 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * A recording of every owner's calls, the work on each queue and the backends' lifecycle steps. It keeps the latest
- * {@link #CAPACITY} events.
+ * 100,000 events.
  */
 @ProviderType
 public interface Trace extends AutoCloseable {
-    /** The most events that are kept. */
-    int CAPACITY = 100_000;
 
     /**
      * Writes what has been recorded, in the JSON format that Perfetto and Chrome's trace viewer open. Work that is still

@@ -36,11 +36,7 @@ final class HsaRuntime {
     private final SystemEvents events;
 
     private HsaRuntime(NativeLibrary library) throws BackendUnavailableException {
-        List<NativeFunction> found = new ArrayList<>();
-        for (HsaFunction function : HsaFunction.values()) {
-            found.add(library.function(function.name(), function.parameters));
-        }
-        functions = found.toArray(NativeFunction[]::new);
+        functions = library.functions(HsaFunction.values(), function -> function.parameters);
         events = new SystemEvents(library);
     }
 

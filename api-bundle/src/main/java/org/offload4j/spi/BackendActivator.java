@@ -58,6 +58,11 @@ public abstract class BackendActivator<P extends Plugin> implements BundleActiva
                 lease.release(new Failures());
             }
             LifecycleLog.add(name, Step.START_FAILED, Failures.describe(e));
+            // Whoever starts a container looks no further, and a bad setting must not go unseen.
+            if (e instanceof OffloadException ours && ours.code() == ErrorCode.INVALID_ARGUMENT) {
+                System.getLogger("org.offload4j")
+                        .log(System.Logger.Level.WARNING, "backend " + name + " cannot start: " + e.getMessage());
+            }
             throw e;
         }
     }

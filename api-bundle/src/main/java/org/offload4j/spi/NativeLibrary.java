@@ -6,10 +6,10 @@ import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,7 +36,7 @@ public final class NativeLibrary {
     }
 
     /**
-     * Loads the library that a backend's {@linkplain #setting setting} {@code library} names. Without that, it tries the
+     * Loads the library that a backend's {@linkplain Setting#ofBackend setting} {@code library} names. Without that, it tries the
      * loader's path and then some folders.
      *
      * @param file its versioned file name
@@ -45,8 +45,8 @@ public final class NativeLibrary {
      */
     public static NativeLibrary load(String backend, String file, List<String> folders, String source)
             throws BackendUnavailableException {
-        Optional<String> chosen = setting(backend, "library");
-        List<String> candidates = chosen.map(List::of)
+        Optional<Setting> chosen = Setting.ofBackend(backend, "library");
+        List<String> candidates = chosen.map(setting -> List.of(setting.text()))
                 .orElseGet(() -> Stream.concat(Stream.of(file), folders.stream().map(folder -> folder + "/" + file))
                         .toList());
         for (String candidate : candidates) {
@@ -66,17 +66,8 @@ public final class NativeLibrary {
         }
         throw new BackendUnavailableException(
                 chosen.isPresent()
-                        ? chosen.get() + ", which " + variable(backend, "library") + " names, was not found"
+                        ? chosen.get().text() + ", which " + chosen.get().source() + " names, was not found"
                         : file + " was not found; it comes with " + source);
-    }
-
-    /** The system property {@code offload4j.BACKEND.NAME}, or else the variable {@code OFFLOAD_BACKEND_NAME}. */
-    public static Optional<String> setting(String backend, String name) {
-        return Setting.ofBackend(backend, name).map(Setting::text);
-    }
-
-    private static String variable(String backend, String name) {
-        return ("OFFLOAD_" + backend + "_" + name).toUpperCase(Locale.ROOT);
     }
 
     /** Runs driver calls, and then gives the JVM back any of its signals that they have taken. */
@@ -99,6 +90,16 @@ public final class NativeLibrary {
         MemorySegment address = symbols.find(symbol)
                 .orElseThrow(() -> new BackendUnavailableException(name + " is too old: it lacks " + symbol));
         return new NativeFunction(symbol, parameters, address.address());
+    }
+
+    /** Finds the functions that an enum's constants are named after, and returns them by ordinal. */
+    public <E extends Enum<E>> NativeFunction[] functions(E[] all, Function<E, String> parameters)
+            throws BackendUnavailableException {
+        NativeFunction[] found = new NativeFunction[all.length];
+        for (int i = 0; i < all.length; i++) {
+            found[i] = function(all[i].name(), parameters.apply(all[i]));
+        }
+        return found;
     }
 
     /** The address of something that the library keeps for good, such as a callback. It is made once in a process. */

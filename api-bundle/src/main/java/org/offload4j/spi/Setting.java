@@ -20,7 +20,12 @@ public record Setting(String source, String text) {
     /** Finds {@code offload4j.KEY}, or else the variable, or else the key or the variable in the file. */
     public static Optional<Setting> find(String key, String variable) {
         return inProcess(key, variable).or(() -> {
-            Map<String, Setting> file = inFile();
+            Map<String, Setting> file = file().map(SettingsFile::asLastRead).orElse(Map.of());
+            if (file.containsKey(key) && file.containsKey(variable)) {
+                throw new OffloadException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        file.get(key).source + " is set twice, also as " + file.get(variable).source);
+            }
             return Optional.ofNullable(file.getOrDefault(key, file.get(variable)))
                     .filter(found -> !found.text.isEmpty());
         });
@@ -36,11 +41,13 @@ public record Setting(String source, String text) {
         return text == null || text.isBlank() ? Optional.empty() : Optional.of(new Setting(source, text.strip()));
     }
 
-    /** All that the file {@code OFFLOAD_CONFIG} holds now, by key. Throws {@link OffloadException} if it is unreadable. */
-    public static Map<String, Setting> inFile() {
-        return inProcess("config", "OFFLOAD_CONFIG")
-                .map(file -> SettingsFile.read(file.text, PREFIX))
-                .orElse(Map.of());
+    /** Reads the file {@code OFFLOAD_CONFIG} anew, and returns all that it holds. Throws if it is unreadable. */
+    public static Map<String, Setting> readFile() {
+        return file().map(SettingsFile::read).orElse(Map.of());
+    }
+
+    private static Optional<String> file() {
+        return inProcess("config", "OFFLOAD_CONFIG").map(Setting::text);
     }
 
     /** Reads the value. If the parser throws {@link IllegalArgumentException}, this throws with the setting's name. */

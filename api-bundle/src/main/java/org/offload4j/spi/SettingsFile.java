@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,10 +20,20 @@ final class SettingsFile {
     private static final int LARGEST = 1 << 20;
     private static final Pattern LINE = Pattern.compile("([\\w.-]+)\\s*=\\s*(\"?)(.*)\\2");
 
+    private record Reading(String file, Map<String, Setting> settings) {}
+
+    private static volatile Reading last = new Reading("", Map.of());
+
     private SettingsFile() {}
 
+    /** A backend that starts again gets what it got before, since a reload has no way back from a file that has gone bad. */
+    static Map<String, Setting> asLastRead(String file) {
+        Reading known = last;
+        return known.file().equals(file) ? known.settings() : read(file);
+    }
+
     /** A key may have the prefix, which is dropped. */
-    static Map<String, Setting> read(String file, String prefix) {
+    static Map<String, Setting> read(String file) {
         Map<String, Setting> settings = new LinkedHashMap<>();
         List<String> lines = text(file).lines().toList();
         for (int i = 0; i < lines.size(); i++) {
@@ -39,7 +50,7 @@ final class SettingsFile {
                 throw invalid(place + ": expected KEY = VALUE");
             }
             String name = parts.group(1);
-            String key = name.startsWith(prefix) ? name.substring(prefix.length()) : name;
+            String key = name.replaceFirst("^offload4j[.]", "");
             if (settings.put(
                             key,
                             new Setting(name + " in " + place, parts.group(3).strip()))
@@ -47,7 +58,8 @@ final class SettingsFile {
                 throw invalid(place + ": " + key + " is set twice");
             }
         }
-        return settings;
+        last = new Reading(file, Collections.unmodifiableMap(settings));
+        return last.settings();
     }
 
     private static String text(String file) {

@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -32,11 +31,7 @@ final class CudaDriver {
 
     private CudaDriver(NativeLibrary library) throws BackendUnavailableException {
         this.library = library;
-        List<NativeFunction> found = new ArrayList<>();
-        for (CudaFunction function : CudaFunction.values()) {
-            found.add(library.function(function.name(), function.parameters));
-        }
-        functions = found.toArray(NativeFunction[]::new);
+        functions = library.functions(CudaFunction.values(), function -> function.parameters);
     }
 
     static CudaDriver open() throws BackendUnavailableException {

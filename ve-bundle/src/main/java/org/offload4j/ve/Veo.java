@@ -13,7 +13,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.ArrayList;
 import java.util.List;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
@@ -41,11 +40,7 @@ final class Veo {
     Veo() throws BackendUnavailableException {
         NativeLibrary library = NativeLibrary.load(
                 "ve", "libveo.so.1", List.of("/opt/nec/ve/veos/lib64"), "NEC's package veoffload-aveo");
-        List<NativeFunction> found = new ArrayList<>();
-        for (VeoFunction function : VeoFunction.values()) {
-            found.add(library.function(function.name(), function.parameters));
-        }
-        functions = found.toArray(NativeFunction[]::new);
+        functions = library.functions(VeoFunction.values(), function -> function.parameters);
         clock = library.permanent("clock", Veo::newClock);
     }
 

@@ -8,7 +8,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -26,11 +25,7 @@ final class OpenCl {
     OpenCl() throws BackendUnavailableException {
         NativeLibrary library =
                 NativeLibrary.load("opencl", "libOpenCL.so.1", List.of(), "the package ocl-icd-libopencl1");
-        List<NativeFunction> found = new ArrayList<>();
-        for (ClFunction function : ClFunction.values()) {
-            found.add(library.function(function.name(), function.parameters));
-        }
-        functions = found.toArray(NativeFunction[]::new);
+        functions = library.functions(ClFunction.values(), function -> function.parameters);
     }
 
     @SuppressWarnings("EnumOrdinal")

@@ -6,7 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.offload4j.spi.NativeLibrary;
+import org.offload4j.spi.Setting;
 
 /** A C program under {@code src/main/c/peers}, which prints its time. */
 record Peer(
@@ -64,7 +64,7 @@ record Peer(
                 List.of("-ldl"),
                 List.of(
                         work,
-                        NativeLibrary.setting("cuda", "library").orElse("libcuda.so.1"),
+                        Setting.ofBackend("cuda", "library").map(Setting::text).orElse("libcuda.so.1"),
                         StandIns.ptx().toString()));
     }
 

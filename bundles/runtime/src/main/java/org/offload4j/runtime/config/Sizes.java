@@ -32,6 +32,9 @@ final class Sizes {
             throw new IllegalArgumentException("a size with a fraction needs a unit");
         }
         BigDecimal bytes = new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(1L << shift));
+        if (bytes.signum() > 0 && bytes.compareTo(BigDecimal.ONE) < 0) {
+            throw new IllegalArgumentException("it is less than a byte");
+        }
         return fitting(bytes.toBigInteger());
     }
 

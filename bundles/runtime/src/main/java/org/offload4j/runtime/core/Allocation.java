@@ -15,11 +15,7 @@ final class Allocation extends Resource implements Storage {
     // Its place in its owner's ledger, guarded by that page's lock.
     Ledger.@Nullable Page page;
 
-    @Nullable
-    Allocation newer;
-
-    @Nullable
-    Allocation older;
+    int place;
 
     /** The stack that allocated it, if that was asked for. Text, because frames would keep a client's classes alive. */
     @Nullable

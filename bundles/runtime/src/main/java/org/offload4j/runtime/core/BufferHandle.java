@@ -109,6 +109,10 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
 
     @Override
     public MemorySegment segment() {
+        return device.slot.tracer.call(this, "segment").get(this::openSegment);
+    }
+
+    private MemorySegment openSegment() {
         checkOpen();
         if (kind == MemoryKind.DEVICE) {
             throw new OffloadException(
@@ -154,15 +158,24 @@ final class BufferHandle<A> implements DeviceBuffer<A> {
 
     @Override
     public long address() {
-        keepInPlace();
+        Tracer tracer = device.slot.tracer;
+        return tracer.isOn() ? tracer.call(this, "address").get(this::fixedAddress) : fixedAddress();
+    }
+
+    private long fixedAddress() {
+        fix();
         long address = start();
         checkOpen(); // A forced reload may have come between.
         return address;
     }
 
-    /** A reload pauses and then reads the marks, so either it sees this one or this waits for it. */
     @Override
     public void keepInPlace() {
+        device.slot.tracer.call(this, "keepInPlace").run(this::fix);
+    }
+
+    /** A reload pauses and then reads the marks, so either it sees this one or this waits for it. */
+    private void fix() {
         checkOpen();
         storage.keepInPlace();
         device.slot.backend.awaitResume();

@@ -37,8 +37,8 @@ public final class DeviceHandle implements Device {
 
     DeviceHandle(DeviceSlot slot, String owner) {
         this.slot = slot;
-        ledger = new Ledger(owner);
         account = slot.memory.accountOf(owner);
+        ledger = new Ledger(owner, account);
         account.ledgers.add(ledger);
     }
 
@@ -107,7 +107,7 @@ public final class DeviceHandle implements Device {
         }
         Settings settings = slot.backend.runtime.settings();
         if (settings.quotas() != Quotas.NONE) {
-            account.check(bytes, settings.quotas());
+            account.awaitRoom(bytes, settings.quotas());
         }
         Allocation allocation = new Allocation(slot.memory, kind, bytes);
         if (bytes == 0) {
@@ -135,17 +135,24 @@ public final class DeviceHandle implements Device {
     }
 
     @Override
+    public void resetHeap() {
+        call("resetHeap").run(() -> heap().reset(null));
+    }
+
+    @Override
     public void resetHeap(HeapSettings settings) {
-        call("resetHeap", settings).run(() -> {
-            checkUsable();
-            slot.require(Capability.HEAP, "a device heap");
-            slot.heap.reset(requireNonNull(settings));
-        });
+        call("resetHeap", settings).run(() -> heap().reset(requireNonNull(settings)));
+    }
+
+    private DeviceHeap heap() {
+        checkUsable();
+        slot.require(Capability.HEAP, "a device heap");
+        return slot.heap;
     }
 
     @Override
     public Program compile(KernelSource source) {
-        return call("compile", source.path(), source.definitions()).get(() -> own(loader -> loader.compile(source)));
+        return call("compile", source).get(() -> own(loader -> loader.compile(source)));
     }
 
     @Override

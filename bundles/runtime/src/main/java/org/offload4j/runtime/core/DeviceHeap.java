@@ -92,7 +92,8 @@ final class DeviceHeap {
         unused.closeExcept(null);
     }
 
-    void reset(HeapSettings wanted) {
+    /** With null, the settings stay, and so does their source. */
+    void reset(@Nullable HeapSettings wanted) {
         lockPreparing();
         try {
             slot.settleLaunches();
@@ -116,8 +117,8 @@ final class DeviceHeap {
         }
     }
 
-    private void replace(HeapMemory old, HeapSettings wanted) {
-        HeapMemory fresh = old.emptied(slot, wanted);
+    private void replace(HeapMemory old, @Nullable HeapSettings wanted) {
+        HeapMemory fresh = old.emptied(slot, Objects.requireNonNullElse(wanted, old.settings));
         try {
             fresh.prepare(slot, () -> {
                 synchronized (this) {
@@ -133,8 +134,8 @@ final class DeviceHeap {
         old.closeExcept(fresh);
     }
 
-    private void restart(HeapSettings wanted) {
-        chosen = wanted;
+    private void restart(@Nullable HeapSettings wanted) {
+        chosen = wanted == null ? chosen : wanted;
         revoked = false;
         tally = HeapTally.NONE;
     }

@@ -9,6 +9,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.MemoryKind;
@@ -74,7 +75,7 @@ final class DeviceMemory {
     /** An owner's scopes share its account. */
     Account accountOf(String owner) {
         return accounts.computeIfAbsent(
-                owner.substring(0, (owner + "/").indexOf('/')), root -> new Account(root, slot.id()));
+                owner.substring(0, (owner + "/").indexOf('/')), root -> new Account(root, this));
     }
 
     private Stream<Ledger> ledgers() {
@@ -116,7 +117,6 @@ final class DeviceMemory {
     private Block takeWhenShort(MemoryKind kind, long bytes) {
         boolean couldFit = kind == MemoryKind.PINNED || bytes <= slot.info().memoryBytes();
         List<Allocation> awaited = new ArrayList<>(couldFit ? pending : Set.of());
-        Backoff wait = new Backoff();
         while (true) {
             trim();
             try {
@@ -126,14 +126,20 @@ final class DeviceMemory {
                     throw outOfMemory(kind, bytes);
                 }
             }
-            while (!awaited.removeIf(allocation -> !pending.contains(allocation))) {
-                Errors.checkInterrupt("waiting for memory");
-                if (slot.backend.hasGivenUpOn(wait)) {
-                    throw slot.removed();
-                }
-                wait.pause();
-                sweep();
+            awaitFrees(() -> awaited.removeIf(allocation -> !pending.contains(allocation)));
+        }
+    }
+
+    /** Blocks, and lets pending frees through, until a condition holds. */
+    void awaitFrees(BooleanSupplier enough) {
+        Backoff wait = new Backoff();
+        while (!enough.getAsBoolean()) {
+            Errors.checkInterrupt("waiting for memory");
+            if (slot.backend.hasGivenUpOn(wait)) {
+                throw slot.removed();
             }
+            wait.pause();
+            sweep();
         }
     }
 
@@ -192,7 +198,7 @@ final class DeviceMemory {
         Map<String, MemoryStats.Owner> owners = new TreeMap<>();
         ledgers()
                 .map(Ledger::total)
-                .filter(owner -> owner.liveBuffers() > 0)
+                .filter(owner -> owner.peakBytes() > 0)
                 .forEach(owner -> owners.merge(owner.name(), owner, DeviceMemory::sum));
         DriverUsage.Snapshot driver = usage.snapshot();
         return new MemoryStats(

@@ -184,6 +184,10 @@ public final class DeviceSlot {
         return bound;
     }
 
+    boolean hasBeenUsed() {
+        return initialised;
+    }
+
     /** Whether the device has been used and still works. */
     boolean isAwake() {
         return initialised && lossCause.get() == null;
@@ -276,13 +280,6 @@ public final class DeviceSlot {
                         .map(kernel -> "kernel " + kernel + " of " + timeline.owner + " on " + id));
     }
 
-    // In the steps of a teardown, a slot that is kept gives all back to the driver and still knows what it had.
-
-    void destroyQueues(boolean kept, Failures failures) {
-        timelines.forEach(
-                timeline -> failures.attempt("destroy a queue of " + id, kept ? timeline::vacate : timeline::release));
-    }
-
     void afterQueues(Failures failures) {
         if (initialised) {
             failures.attempt("destroy what the queues of " + id + " shared", () -> dispose(driver()::afterQueues));
@@ -296,18 +293,7 @@ public final class DeviceSlot {
         }
     }
 
-    /** For the teardown, when the queues have handed in their last figures. */
-    void reportHeap() {
-        if (initialised && heap.stats().settings().tracked()) {
-            System.err.println("offload4j: heap of " + id + ": " + heap.stats().summary());
-        }
-    }
-
-    void unloadPrograms(boolean kept, Failures failures) {
-        programs.forEach(
-                program -> failures.attempt("unload a program of " + id, kept ? program::vacate : program::release));
-    }
-
+    /** A slot that is kept for a reload still knows what it had. */
     void freeMemory(boolean kept, Failures failures) {
         if (kept) {
             memory.vacate(failures);
@@ -323,11 +309,14 @@ public final class DeviceSlot {
     }
 
     /** Takes another driver, and has it make all that the last one had. The memory's content is undefined. */
-    void rebind(DeviceDriver next, DeviceInfo description) {
+    void rebind(DeviceDriver next, DeviceInfo description, Runnable progress) {
         driver = next;
         info = description;
         memory.refill();
-        programs.forEach(ProgramHandle::rebind);
+        for (ProgramHandle program : programs) {
+            progress.run();
+            program.rebind();
+        }
         timelines.forEach(Timeline::rebind);
         generation = generation() + 1;
     }

@@ -85,7 +85,7 @@ record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watch
     @Override
     public Duration elapsed() {
         awaitTimed();
-        return timeline.duration(timedNumber());
+        return timeline.times.duration(timedNumber());
     }
 
     @Override
@@ -95,7 +95,7 @@ record EventHandle(Timeline timeline, long number, @Nullable WatchedLaunch watch
             throw Errors.invalid("elapsed time needs an earlier event of the same queue");
         }
         awaitTimed();
-        return timeline.between(first.timedNumber(), timedNumber());
+        return timeline.times.between(first.timedNumber(), timedNumber());
     }
 
     private void awaitTimed() {

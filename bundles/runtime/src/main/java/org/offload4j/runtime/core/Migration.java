@@ -54,7 +54,7 @@ final class Migration implements AutoCloseable {
         data.plan(kept);
         forEachKept((slot, copier) -> {
             data.save(slot, copier, bytes -> count("saved", bytes));
-            slot.timelines.forEach(Timeline::saveTimes);
+            slot.timelines.forEach(timeline -> timeline.times.save());
         });
 
         for (DeviceSlot slot : backend.slots()) {
@@ -86,7 +86,10 @@ final class Migration implements AutoCloseable {
         for (DeviceSlot slot : kept) {
             progress.accept("restoring " + slot.id());
             try (DirectCopier copier = new DirectCopier(slot)) {
-                slot.rebind(match.of(slot).driver(), match.of(slot).info());
+                slot.rebind(
+                        match.of(slot).driver(),
+                        match.of(slot).info(),
+                        () -> progress.accept("restoring " + slot.id()));
                 data.restore(slot, copier, bytes -> count("restored", bytes));
                 slot.heap.reserved().ifPresent(heap -> heap.rewrite(copier));
             } catch (OffloadException e) {

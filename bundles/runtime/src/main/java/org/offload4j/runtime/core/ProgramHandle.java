@@ -165,7 +165,7 @@ final class ProgramHandle extends Resource implements Program {
     Stream<Region> regions() {
         boolean reachable = device.info().capabilities().contains(Capability.GLOBALS);
         return globalSymbols.values().stream()
-                .filter(symbol -> reachable && !symbol.readOnly())
+                .filter(symbol -> reachable && !symbol.readOnly() && !symbol.relocated())
                 .map(symbol -> new Region(MemoryKind.DEVICE, symbol.bytes(), () -> addressOf(symbol)));
     }
 
@@ -190,6 +190,16 @@ final class ProgramHandle extends Resource implements Program {
                         discard();
                     }));
         }
+        // Neither the old address in it, nor losing what a kernel has written beside that, would be right.
+        globalSymbols.values().stream()
+                .filter(symbol -> symbol.relocated() && !symbol.readOnly())
+                .forEach(symbol -> found.add(new Obstacle(
+                        device.owner(),
+                        device.id(),
+                        "the content of " + symbol.name(),
+                        symbol.bytes(),
+                        "its initialiser holds an address",
+                        () -> {})));
         globals.values().stream()
                 .filter(GlobalVariable::isKeptInPlace)
                 .forEach(variable -> found.add(new Obstacle(

@@ -1,6 +1,7 @@
 package org.offload4j.runtime.core;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -167,7 +168,7 @@ public final class Reload implements AutoCloseable {
             work.run();
         } catch (OffloadException e) {
             throw e;
-        } catch (RuntimeException | LinkageError e) {
+        } catch (RuntimeException | Error e) {
             throw new OffloadException(ErrorCode.BACKEND_FAILURE, Failures.describe(e), e);
         } finally {
             backend.gate.exit();
@@ -207,6 +208,11 @@ public final class Reload implements AutoCloseable {
         if (betweenDrivers) {
             pause.await();
         }
+    }
+
+    /** What has been revoked so far. */
+    public List<String> revoked() {
+        return migration.revoked();
     }
 
     public ReloadReport report(BackendInfo after) {

@@ -18,6 +18,7 @@ import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.Trace;
 import org.offload4j.runtime.compile.ImageTools;
+import org.offload4j.runtime.config.Option;
 import org.offload4j.spi.Failures;
 
 /** An owner, which has a handle of its own on each device that it has asked for. */
@@ -77,7 +78,12 @@ public final class Scope implements Offload {
     public Device defaultDevice() {
         Optional<String> configured = runtime.settings().defaultDevice();
         if (configured.isPresent()) {
-            return device(configured.get());
+            try {
+                return device(configured.get());
+            } catch (OffloadException e) {
+                throw new OffloadException(
+                        e.code(), "the setting " + Option.DEFAULT_DEVICE.key() + " cannot be met: " + e.getMessage());
+            }
         }
         return devices().stream()
                 .min(Comparator.comparingInt(device -> -((DeviceHandle) device).slot.rank()))
@@ -105,7 +111,11 @@ public final class Scope implements Offload {
     }
 
     @Override
-    public synchronized Offload newScope() {
+    public Offload newScope() {
+        return runtime.tracer().call(name, "newScope").get(this::newChild);
+    }
+
+    private synchronized Offload newChild() {
         checkOpen();
         Scope child = new Scope(runtime, backends, name + "/" + ++childrenMade, this);
         children.add(child);
@@ -114,7 +124,7 @@ public final class Scope implements Offload {
 
     @Override
     public void close() {
-        close(new Reclaimed());
+        runtime.tracer().call(name, "close").run(() -> close(new Reclaimed()));
     }
 
     /** Closes it, and notes what was still open. */
@@ -152,5 +162,10 @@ public final class Scope implements Offload {
         if (closed) {
             throw new OffloadException(ErrorCode.CLOSED, "this Offload is closed");
         }
+    }
+
+    @Override
+    public String toString() {
+        return name;
     }
 }

@@ -3,6 +3,7 @@ package org.offload4j.runtime.core;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import org.offload4j.HeapStats;
 import org.offload4j.runtime.concurrent.Backoff;
 import org.offload4j.runtime.concurrent.Daemons;
 import org.offload4j.spi.Failures;
@@ -87,10 +88,10 @@ final class Teardown {
         List<DeviceSlot> slots =
                 backend.slots().stream().filter(slot -> !slot.isRetired()).toList();
         // A queue may refer to another device's queue or memory, so each step is done for all before the next.
-        slots.forEach(slot -> slot.destroyQueues(kept.test(slot), failures));
+        slots.forEach(slot -> destroyQueues(slot, kept.test(slot)));
         slots.forEach(slot -> slot.afterQueues(failures));
-        slots.stream().filter(kept.negate()).forEach(DeviceSlot::reportHeap);
-        slots.forEach(slot -> slot.unloadPrograms(kept.test(slot), failures));
+        slots.stream().filter(kept.negate()).forEach(Teardown::reportHeap);
+        slots.forEach(slot -> unloadPrograms(slot, kept.test(slot)));
         long allocations = 0;
         long frees = 0;
         for (DeviceSlot slot : slots) {
@@ -101,6 +102,24 @@ final class Teardown {
         log(Step.MEMORY_FREED, "driver allocations " + allocations + ", frees " + frees);
         log(Step.LEASE_RETURNED, "");
         backend.releaseLease(failures);
+    }
+
+    private void destroyQueues(DeviceSlot slot, boolean kept) {
+        slot.timelines.forEach(timeline ->
+                failures.attempt("destroy a queue of " + slot.id(), kept ? timeline::vacate : timeline::release));
+    }
+
+    /** The queues have handed in their last figures by now. */
+    private static void reportHeap(DeviceSlot slot) {
+        HeapStats heap = slot.heap.stats();
+        if (slot.hasBeenUsed() && heap.settings().tracked()) {
+            System.err.println("offload4j: heap of " + slot.id() + ": " + heap.summary());
+        }
+    }
+
+    private void unloadPrograms(DeviceSlot slot, boolean kept) {
+        slot.programs.forEach(program ->
+                failures.attempt("unload a program of " + slot.id(), kept ? program::vacate : program::release));
     }
 
     private void log(Step step, String detail) {

@@ -4,13 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.ToLongFunction;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceQueue;
 import org.offload4j.ErrorCode;
@@ -29,9 +27,6 @@ import org.offload4j.spi.DriverQueue;
 final class Timeline extends Resource {
     /** What {@link #submit} returns when the driver left the work to the runtime. */
     static final long DECLINED = -1;
-
-    /** With a promise to be woken, a waiter still looks this often whether the device has gone. */
-    private static final long WOKEN_NAP_NANOS = 100_000_000;
 
     // Only the lock's holder writes these two, so their stores need no fence.
     private static final VarHandle SUBMITTED = Fields.find(MethodHandles.lookup(), "submitted", long.class);
@@ -60,14 +55,13 @@ final class Timeline extends Resource {
     final boolean timed;
     final FaultWatch watch = new FaultWatch(this);
     final LaunchLog launches = new LaunchLog(this);
+    final QueueTimes times = new QueueTimes(this);
 
     private final ReentrantLock lock = new ReentrantLock();
     private final DeferredReleases deferred;
 
     /** Null once it is destroyed, and between two drivers. */
     private @Nullable DriverQueue queue;
-
-    private PastTimes past = PastTimes.NONE;
 
     /** Our numbers less the driver's. */
     private long offset;
@@ -193,29 +187,15 @@ final class Timeline extends Resource {
                 != DECLINED;
     }
 
-    Duration duration(long number) {
-        return time(number, own -> past.duration(own, number, offset));
-    }
-
-    Duration between(long earlier, long later) {
-        return time(Math.min(earlier, later), own -> past.between(own, earlier, later, offset));
-    }
-
-    /** Asks a timed queue about finished operations, of which the oldest is given. */
-    private Duration time(long oldest, ToLongFunction<DriverQueue> question) {
-        return slot.call(driver -> {
-            lock.lock();
-            try {
-                checkOpen();
-                if (oldest <= submitted - DeviceQueue.DEPTH) {
-                    throw Errors.invalid(
-                            "a queue keeps the times of its last " + DeviceQueue.DEPTH + " operations only");
-                }
-                return Duration.ofNanos(question.applyAsLong(requireNonNull(queue)));
-            } finally {
-                lock.unlock();
-            }
-        });
+    /** Calls the driver's queue under the lock. Inside the gate. The question also gets our numbers less the driver's. */
+    <T> T ask(BiFunction<DriverQueue, Long, T> question) {
+        lock.lock();
+        try {
+            checkOpen();
+            return question.apply(requireNonNull(queue), offset);
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Gives out the driver's own handle. */
@@ -366,34 +346,10 @@ final class Timeline extends Resource {
     }
 
     boolean await(long number, long timeoutNanos) {
-        if (isDone(number)) {
-            return true;
-        }
-        Backoff wait = new Backoff();
-        boolean promised = false;
-        do {
-            Errors.checkInterrupt("waiting for a queue");
-            if (!wait.spin() || timeoutNanos <= 0) {
-                long left = timeoutNanos - wait.waitedNanos();
-                if (left <= 0) {
-                    return false;
-                }
-                if (slot.backend.hasGivenUpOn(wait) && !isDone(number)) {
-                    throw slot.removed();
-                }
-                // A promise covers one sleep: the wake-up may come when the lock is taken and polling has to wait.
-                promised = !promised && askToBeWoken(number);
-                if (promised) {
-                    LockSupport.parkNanos(Math.min(left, WOKEN_NAP_NANOS));
-                } else {
-                    wait.nap(left);
-                }
-            }
-        } while (!isDone(number));
-        return true;
+        return isDone(number) || Waiting.until(this, number, timeoutNanos);
     }
 
-    private boolean askToBeWoken(long number) {
+    boolean askToBeWoken(long number) {
         if (!slot.tryEnter()) {
             return false;
         }
@@ -485,22 +441,16 @@ final class Timeline extends Resource {
                 }));
     }
 
-    void saveTimes() {
-        if (timed) {
-            past = past.plus(requireNonNull(queue), markAndWait(), offset);
-        }
-    }
-
     void rebind() {
         queue = slot.driver().createQueue(timed);
         offset = submitted;
         if (timed) {
-            past = past.anchoredAt(markAndWait());
+            times.anchor();
         }
     }
 
     /** The number is taken only afterwards, so that no one can be left waiting for a mark that failed. */
-    private long markAndWait() {
+    long markAndWait() {
         DriverQueue own = requireNonNull(queue);
         own.mark();
         DirectCopier.await(own, nextNumber() - offset);

@@ -20,7 +20,12 @@ final class Transfers {
 
     private static final long STAGED_PIECE = 4 << 20;
 
+    /** A queue holds at most twice this in staging memory, or else a fast producer would pin the whole host's. */
+    private static final long STAGED_BATCH = 32 << 20;
+
     private final Timeline timeline;
+    private long stagedBytes;
+    private long lastBatchEnd;
 
     Transfers(Timeline timeline) {
         this.timeline = timeline;
@@ -37,11 +42,23 @@ final class Transfers {
                 }
                 piece = pieceOf(from, done, STAGED_PIECE);
                 long staged = writeStaged(piece, to, offset + done);
-                timeline.await(inFlight);
+                timeline.await(Math.max(inFlight, countStaged(piece.byteSize(), staged)));
                 inFlight = staged;
             }
             done += piece.byteSize();
         }
+    }
+
+    /** Returns an operation to wait for, or 0. */
+    private synchronized long countStaged(long bytes, long number) {
+        stagedBytes += bytes;
+        if (stagedBytes < STAGED_BATCH) {
+            return 0;
+        }
+        long earlier = lastBatchEnd;
+        lastBatchEnd = number;
+        stagedBytes = 0;
+        return earlier;
     }
 
     private boolean writeNow(MemorySegment from, BufferHandle<?> to, long offset) {

@@ -28,7 +28,7 @@ final class Cubins {
             } else if (symbol.isVariable() && DATA.contains(elf.sectionName(symbol))) {
                 // Constant memory is read-only to kernels alone.
                 declared.variable(
-                        new GlobalSymbol(symbol.name(), symbol.size(), false),
+                        new GlobalSymbol(symbol.name(), symbol.size(), false, elf.isRelocated(symbol)),
                         !symbol.local(),
                         () -> elf.content(symbol));
             }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of a 64-bit little-endian ELF file that the runtime needs. Making one checks that the file is whole. */
 final class ElfFile {
@@ -30,7 +31,7 @@ final class ElfFile {
 
     private record Range(long address, long size) {}
 
-    private record Section(String name, long type, long flags, long address, long link, Bytes content) {}
+    private record Section(String name, long type, long flags, long address, long link, long info, Bytes content) {}
 
     /** A symbol, which the file defines unless its section is 0. */
     record Symbol(String name, int type, boolean local, int other, int section, long address, long size) {
@@ -48,6 +49,7 @@ final class ElfFile {
     private final Bytes header;
     private final List<Section> sections = new ArrayList<>();
     private final Map<String, Section> sectionsByName = new HashMap<>();
+    private @Nullable Relocations relocations;
     private Range readOnlyAfterLoading = new Range(0, 0);
 
     /** Names and contents may overlap, so without this a small file could take quadratic time and memory. */
@@ -90,6 +92,7 @@ final class ElfFile {
                     table.u64(at + 8),
                     table.u64(at + 16),
                     table.u32(at + 40),
+                    table.u32(at + 44),
                     contentAt(table, at));
             sections.add(section);
             sectionsByName.put(name, section);
@@ -191,6 +194,18 @@ final class ElfFile {
         return (section(symbol.section()).flags() & SECTION_WRITABLE) == 0
                 || Long.compareUnsigned(symbol.address() - readOnlyAfterLoading.address(), readOnlyAfterLoading.size())
                         < 0;
+    }
+
+    boolean isRelocated(Symbol symbol) {
+        if (relocations == null) {
+            relocations = new Relocations();
+            for (Section section : sections) {
+                if (Relocations.isTable(section.type())) {
+                    relocations.add(section.type(), spend(section.content()), machine() == NVIDIA ? section.info() : 0);
+                }
+            }
+        }
+        return relocations.touch(machine() == NVIDIA ? symbol.section() : 0, symbol.address(), symbol.size());
     }
 
     private Section section(long index) {

@@ -1,4 +1,8 @@
 package org.offload4j.runtime.image;
 
-/** An exported variable. */
-public record GlobalSymbol(String name, long bytes, boolean readOnly) {}
+/**
+ * An exported variable.
+ *
+ * @param relocated whether the loader writes an address into it, which is another at each load
+ */
+public record GlobalSymbol(String name, long bytes, boolean readOnly, boolean relocated) {}

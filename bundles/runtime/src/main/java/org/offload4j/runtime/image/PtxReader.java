@@ -97,14 +97,16 @@ final class PtxReader {
         boolean signature = variable.name().startsWith(Declarations.SIGNATURE);
         // Trailing zeros are left out of an initialiser, and so cost the file nothing.
         ByteArrayOutputStream content = new ByteArrayOutputStream();
+        boolean namesAnother = false;
         for (String token = variable.end(); !token.equals(";"); token = tokens.needed()) {
+            namesAnother |= Character.isJavaIdentifierStart(token.charAt(0));
             if (signature && token.matches("\\d{1,3}") && content.size() < LONGEST_SIGNATURE) {
                 content.write(Integer.parseInt(token));
             }
         }
         if (!linkage.equals(".extern")) {
             declared.variable(
-                    new GlobalSymbol(variable.name(), variable.bytes(), false),
+                    new GlobalSymbol(variable.name(), variable.bytes(), false, namesAnother),
                     linkage.equals(".visible"),
                     () -> new Bytes(Arrays.copyOf(content.toByteArray(), content.size() + 4)));
         }

@@ -35,7 +35,7 @@ final class SharedObjects {
     static void declareVariable(ElfFile elf, ElfFile.Symbol symbol, Declarations declared) {
         if (symbol.isVariable()) {
             declared.variable(
-                    new GlobalSymbol(symbol.name(), symbol.size(), elf.isReadOnly(symbol)),
+                    new GlobalSymbol(symbol.name(), symbol.size(), elf.isReadOnly(symbol), elf.isRelocated(symbol)),
                     true,
                     () -> elf.content(symbol));
         }

@@ -52,7 +52,8 @@ record BackendJar(String name, String location, byte[] bytes) {
             throw new OffloadException(
                     ErrorCode.NOT_FOUND,
                     nameOrUrl + " is neither a URL nor a shipped backend; shipped: "
-                            + Objects.requireNonNullElse(context.getProperty(SHIPPED), "none"));
+                            + Objects.requireNonNullElse(context.getProperty(SHIPPED), "none")
+                            + (nameOrUrl.endsWith(".jar") ? "; pass a file as a Path" : ""));
         }
         try {
             URLConnection connection = URI.create(location).toURL().openConnection();

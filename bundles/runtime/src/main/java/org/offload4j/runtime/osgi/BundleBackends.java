@@ -7,16 +7,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import org.offload4j.BackendInfo;
 import org.offload4j.BackendInfo.State;
 import org.offload4j.Backends;
+import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.OutOfDeviceMemoryException;
 import org.offload4j.ReloadOptions;
 import org.offload4j.ReloadReport;
 import org.offload4j.runtime.core.AttachedBackend;
-import org.offload4j.runtime.core.DeviceSlot;
 import org.offload4j.runtime.core.OffloadRuntime;
 import org.offload4j.runtime.core.Reload;
 import org.offload4j.spi.BackendActivator;
@@ -26,43 +26,26 @@ import org.osgi.framework.BundleException;
 
 /** Manages backends with the framework's ordinary operations, and keeps no state that could disagree with it. */
 final class BundleBackends implements Backends {
-    /** Where a reload took a bundle's code from, while the bundle has not changed since. */
-    private record Origin(long bundle, long changed, String location) {}
 
     private final BundleContext context;
     private final OffloadRuntime runtime;
 
     private final DeviceServices devices;
     private final FrameworkCalls framework;
-    private final Map<String, Origin> origins = new ConcurrentHashMap<>();
+    private final BackendStates states;
+    private final Origins origins = new Origins();
 
     BundleBackends(BundleContext context, OffloadRuntime runtime, DeviceServices devices) {
         this.devices = devices;
         framework = new FrameworkCalls(runtime);
         this.context = context;
         this.runtime = runtime;
+        states = new BackendStates(runtime);
     }
 
     @Override
     public List<BackendInfo> list() {
-        Map<String, BackendInfo> all = new TreeMap<>();
-        bundles().forEach((name, bundle) -> all.put(name, describe(name, bundle)));
-        for (AttachedBackend backend : runtime.quarantined()) {
-            BackendInfo current = all.get(backend.name());
-            if (current == null || current.state() == State.STOPPED) {
-                String version = current == null ? "" : current.version();
-                all.put(
-                        backend.name(),
-                        new BackendInfo(backend.name(), version, State.QUARANTINED, List.of(), backend.holdUp()));
-            } else {
-                String detail = (current.detail().isEmpty() ? "" : current.detail() + "; ")
-                        + "an earlier start is quarantined: " + backend.holdUp();
-                all.put(
-                        backend.name(),
-                        new BackendInfo(backend.name(), current.version(), current.state(), current.devices(), detail));
-            }
-        }
-        return List.copyOf(all.values());
+        return states.list(bundles());
     }
 
     @Override
@@ -113,7 +96,7 @@ final class BundleBackends implements Backends {
     @Override
     public BackendInfo start(String name) {
         Bundle bundle = find(name);
-        if (describe(name, bundle).state() == State.DETACHED) {
+        if (states.describe(name, bundle).state() == State.DETACHED) {
             stop(name, bundle);
         }
         return start(name, bundle);
@@ -121,8 +104,8 @@ final class BundleBackends implements Backends {
 
     private BackendInfo start(String name, Bundle bundle) {
         framework.change("start backend " + name, bundle::start);
-        Activation.await(name, () -> describe(name, bundle).state() != State.DETACHED);
-        BackendInfo info = describe(name, bundle);
+        Activation.await(name, () -> states.describe(name, bundle).state() != State.DETACHED);
+        BackendInfo info = states.describe(name, bundle);
         if (info.state() == State.DETACHED) {
             throw new OffloadException(
                     ErrorCode.BACKEND_FAILURE, "could not start backend " + name + ": " + info.detail());
@@ -136,7 +119,7 @@ final class BundleBackends implements Backends {
     }
 
     private void stop(String name, Bundle bundle) {
-        attached(name).flatMap(AttachedBackend::reload).ifPresent(Reload::awaitExchange);
+        states.attached(name).flatMap(AttachedBackend::reload).ifPresent(Reload::awaitExchange);
         framework.change("stop backend " + name + " cleanly", bundle::stop);
     }
 
@@ -144,7 +127,7 @@ final class BundleBackends implements Backends {
     public ReloadReport reload(String name, ReloadOptions options) {
         Bundle bundle = find(name);
         try {
-            BackendJar old = BackendJar.copyOf(name, originOf(name, bundle), bundle);
+            BackendJar old = BackendJar.copyOf(name, origins.of(name, bundle), bundle);
             BackendJar next = options.jar().map(BackendJar::read).orElseGet(() -> readAgain(old));
             if (!next.name().equals(name)) {
                 throw new OffloadException(
@@ -153,7 +136,12 @@ final class BundleBackends implements Backends {
             }
             return reload(bundle, old, next, options);
         } catch (OffloadException e) {
-            throw new OffloadException(e.code(), "could not reload backend " + name + ": " + e.getMessage(), e);
+            String message = "could not reload backend " + name + ": " + e.getMessage();
+            throw switch (e) {
+                case DeviceRemovedException _ -> new DeviceRemovedException(e.code(), message);
+                case OutOfDeviceMemoryException _ -> new OutOfDeviceMemoryException(message);
+                default -> new OffloadException(e.code(), message, e);
+            };
         }
     }
 
@@ -162,23 +150,16 @@ final class BundleBackends implements Backends {
         BundleReload change = new BundleReload(framework, devices, bundle, old, next);
         BackendJar running = old;
         try {
-            Optional<Reload> reload = attached(name).map(backend -> change.underLoad(backend, options));
+            Optional<Reload> reload = states.attached(name).map(backend -> change.underLoad(backend, options));
             if (reload.isEmpty()) {
                 change.whileIdle();
             }
             running = next;
-            return reload.map(done -> done.report(describe(name, bundle)))
+            return reload.map(done -> done.report(states.describe(name, bundle)))
                     .orElseGet(() -> new ReloadReport(start(name, bundle), Duration.ZERO, 0, List.of()));
         } finally {
-            origins.put(name, new Origin(bundle.getBundleId(), bundle.getLastModified(), running.location()));
+            origins.note(name, bundle, running.location());
         }
-    }
-
-    private String originOf(String name, Bundle bundle) {
-        Origin known = origins.get(name);
-        return known != null && known.bundle() == bundle.getBundleId() && known.changed() == bundle.getLastModified()
-                ? known.location()
-                : bundle.getLocation();
     }
 
     private BackendJar readAgain(BackendJar running) {
@@ -190,44 +171,6 @@ final class BundleBackends implements Backends {
             }
             throw e;
         }
-    }
-
-    private Optional<AttachedBackend> attached(String name) {
-        return runtime.backends().stream()
-                .filter(backend -> backend.name().equals(name))
-                .findFirst();
-    }
-
-    private static BackendInfo describe(AttachedBackend backend, String version) {
-        List<String> ids = backend.slots().stream().map(DeviceSlot::id).toList();
-        Optional<Reload> reload = backend.reload();
-        if (reload.isPresent()) {
-            return new BackendInfo(
-                    backend.name(), version, State.RELOADING, ids, reload.get().activity());
-        }
-        return ids.isEmpty()
-                ? new BackendInfo(
-                        backend.name(),
-                        version,
-                        State.UNAVAILABLE,
-                        ids,
-                        backend.unavailable().orElse("no device"))
-                : new BackendInfo(backend.name(), version, State.ACTIVE, ids, backend.notes());
-    }
-
-    private BackendInfo describe(String name, Bundle bundle) {
-        String version = bundle.getVersion().toString();
-        Optional<AttachedBackend> attached = attached(name);
-        if (attached.isPresent()) {
-            return describe(attached.get(), version);
-        }
-        Optional<String> failure = Activation.failure(name);
-        if (bundle.getState() == Bundle.ACTIVE) {
-            return new BackendInfo(
-                    name, version, State.DETACHED, List.of(), failure.orElse("its memory manager is not active"));
-        }
-        return new BackendInfo(
-                name, version, failure.isPresent() ? State.FAILED : State.STOPPED, List.of(), failure.orElse(""));
     }
 
     private Bundle find(String name) {

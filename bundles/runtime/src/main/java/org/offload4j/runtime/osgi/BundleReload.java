@@ -1,6 +1,7 @@
 package org.offload4j.runtime.osgi;
 
 import java.io.ByteArrayInputStream;
+import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.ReloadOptions;
@@ -56,11 +57,15 @@ final class BundleReload {
             try {
                 exchange(reload, old);
             } catch (OffloadException second) {
-                throw failed(
-                        failure,
-                        "the old code could not come back either, so its handles are revoked: " + second.getMessage());
+                throw new DeviceRemovedException(
+                        ErrorCode.DEVICE_REMOVED,
+                        failure.getMessage() + "; the old code could not come back either, so its handles are revoked: "
+                                + second.getMessage());
             }
-            throw failed(failure, "the old code is back, with all its data");
+            throw failed(
+                    failure,
+                    "the old code is back, with all its data"
+                            + (reload.revoked().isEmpty() ? "" : " but " + String.join("; ", reload.revoked())));
         }
     }
 

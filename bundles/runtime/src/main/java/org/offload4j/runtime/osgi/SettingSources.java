@@ -21,6 +21,9 @@ final class SettingSources {
 
     private static final String PREFIX = "offload4j.";
 
+    private static final Pattern OF_OUR_BUNDLES =
+            Pattern.compile("socket|\\w+[.]library|ve[.]root|host[.]devices|(openmp|libomptarget)[.]info");
+
     /** What Config Admin and its agents add by themselves. */
     private static final Pattern NOT_OURS = Pattern.compile("(service|felix|osgi)\\..*|[.:#].*");
 
@@ -33,12 +36,13 @@ final class SettingSources {
     /** Reads all but Config Admin, once, so that a change of one setting cannot bring in others. */
     SettingSources(BundleContext context) {
         this.context = context;
+        Map<String, Setting> file = Setting.readFile();
         for (Option option : Option.values()) {
             Setting.of(PREFIX + option.key(), context.getProperty(PREFIX + option.key()))
                     .or(() -> Setting.find(option.key(), option.variable()))
                     .ifPresent(setting -> atStart.put(option, setting));
         }
-        Setting.inFile().forEach((key, setting) -> {
+        file.forEach((key, setting) -> {
             if (Option.named(key).isEmpty() && !isForAnother(key)) {
                 warnOfUnknown(setting.source());
             }
@@ -64,14 +68,15 @@ final class SettingSources {
         return Settings.from(option -> Optional.ofNullable(all.get(option)));
     }
 
-    /** The shell and the backends read the file too. */
-    private boolean isForAnother(String key) {
-        String reader =
-                key.replaceFirst("^OFFLOAD_", "").toLowerCase(Locale.ROOT).replaceFirst("[._].*", "");
-        return reader.equals("socket")
-                || context.getProperty("offload4j.shipped." + reader) != null
-                || Stream.of(context.getBundles())
-                        .anyMatch(bundle -> reader.equals(bundle.getHeaders("").get(BackendActivator.NAME_HEADER)));
+    /** Other bundles read the file too. Of a backend that is not ours, only the name can be checked. */
+    private boolean isForAnother(String name) {
+        String key = name.replaceFirst("^OFFLOAD_", "").toLowerCase(Locale.ROOT).replace('_', '.');
+        String reader = key.replaceFirst("[.].*", "");
+        return OF_OUR_BUNDLES.matcher(key).matches()
+                || (context.getProperty("offload4j.shipped." + reader) == null
+                        && Stream.of(context.getBundles())
+                                .anyMatch(bundle ->
+                                        reader.equals(bundle.getHeaders("").get(BackendActivator.NAME_HEADER))));
     }
 
     private static void warnOfUnknown(String source) {

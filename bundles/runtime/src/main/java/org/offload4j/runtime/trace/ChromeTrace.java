@@ -19,6 +19,8 @@ import org.offload4j.Trace;
 
 /** The latest events as text, so that none keeps a buffer or a class loader alive. */
 final class ChromeTrace implements Trace, Tracer.Listener {
+    private static final int CAPACITY = 100_000;
+
     /** The viewer calls these processes, and their tracks threads. */
     private enum Group {
         QUEUES(1),

@@ -61,10 +61,10 @@ class ImageTest {
     void readsGlobalsAndKnowsWhichCannotBeWritten() {
         assertThat(parse("k", bytes).globals().values())
                 .containsExactly(
-                        new GlobalSymbol("pointer", 8, true),
-                        new GlobalSymbol("scale", 4, false),
-                        new GlobalSymbol("table", 12, true),
-                        new GlobalSymbol("zeros", 800, false));
+                        new GlobalSymbol("pointer", 8, true, true),
+                        new GlobalSymbol("scale", 4, false, false),
+                        new GlobalSymbol("table", 12, true, false),
+                        new GlobalSymbol("zeros", 800, false, false));
     }
 
     @Test

@@ -55,7 +55,7 @@ final class MemoryReport {
                     owner.liveBuffers(),
                     size(owner.liveBytes()),
                     size(owner.peakBytes()),
-                    bar(owner.liveBytes(), 0, memory.liveBytes()));
+                    bar(owner.liveBytes(), 0, Math.max(1, memory.liveBytes())));
         }
         HeapStats heap = memory.heap();
         if (heap.reserved() || heap.settings().tracked()) {

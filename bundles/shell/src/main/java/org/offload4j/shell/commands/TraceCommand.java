@@ -28,6 +28,6 @@ final class TraceCommand {
         int events = trace.save(file);
         trace.close();
         trace = null;
-        return "wrote " + (events == Trace.CAPACITY ? "the latest " : "") + events + " events to " + file;
+        return "wrote " + events + " events to " + file;
     }
 }

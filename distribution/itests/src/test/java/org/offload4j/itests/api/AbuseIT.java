@@ -50,6 +50,27 @@ class AbuseIT {
     }
 
     @Test
+    void aClosedBufferCountsUntilItsWorkHasEnded() throws Exception {
+        try (var _ = SystemProperty.set("quota", "1M");
+                Offload offload = Offload.open()) {
+            Device device = offload.device("host");
+            var flag = device.allocate(int[].class, 1, MemoryKind.PINNED);
+            MemorySegment view = flag.segment().fill((byte) 0);
+            DeviceQueue queue = device.newQueue();
+            queue.launch(device.compile(Checkout.kernel("api.c")).kernel("hold"), Grid.of(1), flag);
+            Future<DeviceBuffer<byte[]>> second;
+            try (var first = device.allocate(600_000)) {
+                queue.fill(first, 1);
+                first.close();
+                second = WithTestBackend.blocked(() -> device.allocate(600_000), thread -> {});
+            } finally {
+                view.set(JAVA_INT, 0, 1);
+            }
+            assertThat(second.get().byteSize()).isEqualTo(600_000);
+        }
+    }
+
+    @Test
     void aReloadWithoutRoomIsRefusedBeforeThePause() {
         try (var _ = SystemProperty.set("reload.memory", "1M");
                 Offload offload = Offload.open()) {

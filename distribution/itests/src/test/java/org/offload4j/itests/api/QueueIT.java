@@ -222,4 +222,24 @@ class QueueIT extends WithTestBackend {
             runner.join();
         }
     }
+
+    @Test
+    void uploadsBehindASlowKernelStageOnlySoMuch() throws Exception {
+        byte[] data = new byte[4 << 20];
+        var buffer = device.allocate(data.length);
+        Future<?> uploads;
+        try (Hold _ = new Hold(queue)) {
+            uploads = blocked(
+                    () -> {
+                        for (int i = 0; i < 50; i++) {
+                            queue.upload(data, buffer);
+                        }
+                        return true;
+                    },
+                    thread -> {});
+            eventually(() -> device.memory().pendingBytes() >= 64 * MIB);
+        }
+        uploads.get();
+        assertThat(device.memory().peakBytes()).isLessThan(100 * MIB);
+    }
 }

@@ -32,6 +32,8 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.HeapSettings;
+import org.offload4j.Kernel;
+import org.offload4j.KernelSource;
 import org.offload4j.Launch;
 import org.offload4j.MemoryKind;
 import org.offload4j.OutOfDeviceMemoryException;
@@ -203,13 +205,49 @@ class ReloadIT extends WithTestBackend {
     }
 
     @Test
+    void theOldCodeComesBackIfTheNewThrowsAnError() {
+        inVersion2("DeviceDriver.allocate", call -> {
+            throw new AssertionError("broken on purpose");
+        });
+        assertRolledBack(version("2.0.0"), "broken on purpose");
+    }
+
+    @Test
+    void aForcedReloadThatFailsNamesWhatItRevoked() {
+        device.allocate(1001).keepInPlace();
+        ReloadOptions options = FORCE.withJar(changed("Require-Bundle", "absent.bundle"));
+        assertFails(
+                () -> backends().reload("test", options),
+                ErrorCode.BACKEND_FAILURE,
+                "with all its data but",
+                "1001 bytes");
+    }
+
+    @Test
+    void aVariableThatStartsWithAnAddressIsNeverGivenTheOldOne() {
+        Kernel read = device.compile(KernelSource.text("relocated.c", """
+        #include <offload.h>
+        OFFLOAD_GLOBAL int table[2] = {1, 2};
+        OFFLOAD_GLOBAL int *second = &table[1];
+        OFFLOAD_KERNEL(read, __global long *out) { *out = second - table; }
+        """)).kernel("read");
+        var out = device.allocate(long[].class, 1);
+        assertFails(() -> backends().reload("test"), ErrorCode.BUSY, "the content of second", "holds an address");
+
+        assertThat(backends().reload("test", FORCE).revoked()).hasSize(1);
+
+        queue.run(read, ONE, out);
+        assertThat(queue.download(out)).containsExactly(1);
+    }
+
+    @Test
     void ifNoCodeComesBackTheHandlesAreRevokedAndAStartMendsIt() {
         var buffer = queue.upload(new int[] {1});
         device.allocate(int[].class, 1, MemoryKind.PINNED);
         try (var _ = TestDriver.fail("DeviceDriver.allocate", new OutOfDeviceMemoryException("full"))) {
             assertFails(
                     () -> backends().reload("test"),
-                    ErrorCode.BACKEND_FAILURE,
+                    ErrorCode.DEVICE_REMOVED,
                     "cannot take the data",
                     "could not come back");
         }

@@ -18,6 +18,7 @@ import org.offload4j.Launch;
 import org.offload4j.MemoryStats;
 import org.offload4j.Offload;
 import org.offload4j.itests.support.Checkout;
+import org.offload4j.itests.support.Job;
 import org.offload4j.itests.support.Logged;
 import org.offload4j.itests.support.SystemProperty;
 
@@ -61,6 +62,37 @@ class SettingsIT {
                     Offload::open,
                     ErrorCode.UNINITIALISED,
                     "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD in " + file + ":2 '64 Mbit'");
+        }
+    }
+
+    @Test
+    void aSettingUnderBothItsNamesIsRefused() throws IOException {
+        Path file = Files.writeString(folder.resolve("a.conf"), "heap.size = 1M\nLIBOMPTARGET_HEAP_SIZE = 2M");
+        try (var _ = SystemProperty.set("config", file)) {
+            assertFails(Offload::open, ErrorCode.UNINITIALISED, "set twice", file + ":1", file + ":2");
+        }
+    }
+
+    @Test
+    void aBackendsSettingsAreCheckedToo() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("a.conf"), "host.devices = two\ncuda.libary = x\ndefault.device = cdua");
+        try (var _ = SystemProperty.set("config", file);
+                var logged = new Logged();
+                var offload = Offload.open()) {
+            assertThat(String.join("\n", logged.messages))
+                    .contains("cuda.libary in", "backend host cannot start: bad host.devices in");
+            assertFails(offload::defaultDevice, ErrorCode.NOT_FOUND, "default.device", "cdua");
+        }
+    }
+
+    @Test
+    void aFileThatGoesBadDoesNotSpoilAReload() throws IOException {
+        Path file = Files.writeString(folder.resolve("a.conf"), "host.devices = 2");
+        try (var _ = SystemProperty.set("config", file);
+                var offload = Offload.open()) {
+            Files.writeString(file, "quota 8G");
+            Job.assertSurvivesReloads(offload, "host", offload.device("host:1"));
         }
     }
 

@@ -8,9 +8,11 @@ import com.grack.nanojson.JsonParserException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
@@ -60,7 +62,7 @@ class TraceIT extends WithTestBackend {
     void aTraceKeepsTheLatestEventsAndEndsWithItsOwner() throws Exception {
         Offload scope = offload.newScope();
         Trace trace = scope.startTrace();
-        for (int i = 0; i < Trace.CAPACITY + 4; i++) {
+        for (int i = 0; i < 100_004; i++) {
             queue.mark();
         }
         queue.finish();
@@ -68,7 +70,7 @@ class TraceIT extends WithTestBackend {
         device.trim();
 
         Path file = folder.resolve("trace.json");
-        assertThat(trace.save(file)).isEqualTo(Trace.CAPACITY);
+        assertThat(trace.save(file)).isEqualTo(100_000);
         assertThat(Files.readString(file))
                 .contains("finish")
                 .doesNotContain("trim")
@@ -103,6 +105,25 @@ class TraceIT extends WithTestBackend {
         assertThat(events.get("org.offload4j.Lifecycle"))
                 .extracting(event -> event.getString("step"))
                 .contains("memory freed", "plugin deinitialised");
+    }
+
+    @Test
+    void recordingsCanComeAndGoOnManyThreads() throws InterruptedException {
+        Runnable record = () -> {
+            for (int i = 0; i < 10; i++) {
+                try (Recording recording = new Recording()) {
+                    recording.start();
+                    device.allocate(1).close();
+                }
+            }
+        };
+        List<Thread> threads = Stream.generate(
+                        () -> Thread.ofPlatform().daemon().start(record))
+                .limit(2)
+                .toList();
+        for (Thread thread : threads) {
+            assertThat(thread.join(Duration.ofMinutes(1))).as("no deadlock").isTrue();
+        }
     }
 
     @Test

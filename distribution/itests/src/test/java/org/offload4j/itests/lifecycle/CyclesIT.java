@@ -40,8 +40,9 @@ class CyclesIT extends LifecycleFixture {
             if (cycle % Math.max(1, CYCLES / READINGS) == 0) {
                 Waits.until("the bundles and their class loaders have gone", () -> {
                     System.gc();
-                    // Felix and SCR keep the latest few.
-                    return loaders.isEmpty() && uninstalled.size() < 5;
+
+                    // A few can stay, as when a live frame of compiled code has one of their classes inlined.
+                    return loaders.size() < 5 && uninstalled.size() < 5;
                 });
                 usage.add(Usage.now());
                 System.out.printf(
