@@ -2,7 +2,7 @@ package org.offload4j;
 
 import java.util.List;
 import java.util.ServiceLoader;
-import org.offload4j.spi.Launcher;
+import org.offload4j.internal.Launcher;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**

@@ -14,6 +14,8 @@
  *   <li>An interrupted wait throws with {@link org.offload4j.ErrorCode#INTERRUPTED} and leaves the thread's interrupt
  *       flag set. The work that it waited for goes on.
  * </ul>
+ *
+ * <p>Later releases add types, methods and constants of enums. A record keeps the components that it has.
  */
 @Export
 @Version("1.0.0")

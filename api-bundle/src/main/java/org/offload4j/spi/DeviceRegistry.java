@@ -1,29 +1,7 @@
 package org.offload4j.spi;
 
-import org.offload4j.Device;
-import org.offload4j.OffloadException;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** The runtime's service for backends. A {@link MemoryManager} refers to it, and makes the calls. */
+/** The runtime's service for backends, which only hand it to their {@link MemoryManager}. */
 @ProviderType
-public interface DeviceRegistry {
-    /**
-     * Builds pools and devices for a plugin, and takes over the lease.
-     *
-     * @throws OffloadException if a backend of that name is attached; the lease then stays with the caller
-     */
-    Attachment attach(Lease lease);
-
-    /** A plugin's place in the runtime. */
-    @ProviderType
-    interface Attachment {
-        /** Registers the {@link Device} services. Blocks while their users activate. */
-        void publish();
-
-        /**
-         * Withdraws the services, drains, revokes, frees and gives back the lease. Blocks while users deactivate and, up
-         * to a deadline, while work drains. Further calls do nothing.
-         */
-        void detach();
-    }
-}
+public interface DeviceRegistry {}

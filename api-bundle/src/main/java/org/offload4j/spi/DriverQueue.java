@@ -65,7 +65,7 @@ public interface DriverQueue {
     long poll(long wanted);
 
     /**
-     * Promises to {@linkplain LockSupport#unpark unpark} a thread when an operation has finished, at once if it has.
+     * Promises to {@linkplain java.util.concurrent.locks.LockSupport#unpark unpark} a thread when an operation has finished, at once if it has.
      * Optional: otherwise the thread polls at growing intervals.
      */
     default boolean wake(Thread waiter, long operation) {

@@ -1,7 +1,11 @@
 package org.offload4j.spi;
 
 import org.jspecify.annotations.Nullable;
-import org.offload4j.spi.LifecycleLog.Step;
+import org.offload4j.internal.Failures;
+import org.offload4j.internal.Lease;
+import org.offload4j.internal.LifecycleLog;
+import org.offload4j.internal.LifecycleLog.Step;
+import org.offload4j.internal.Registry;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -26,7 +30,7 @@ import org.osgi.annotation.versioning.ConsumerType;
 public abstract class MemoryManager {
     private final PluginLife life;
     private final DeviceRegistry registry;
-    private DeviceRegistry.@Nullable Attachment attachment;
+    private Registry.@Nullable Attachment attachment;
 
     /** Acquires nothing: if a reference goes while a constructor runs, SCR never deactivates the component. */
     protected MemoryManager(Plugin plugin, DeviceRegistry registry) {
@@ -36,7 +40,7 @@ public abstract class MemoryManager {
 
     /** Attaches the plugin to the runtime. Declarative Services finds this method by its name. */
     protected final void activate() {
-        DeviceRegistry.Attachment attached = attach();
+        Registry.Attachment attached = attach();
         try {
             attached.publish();
         } catch (RuntimeException | Error e) {
@@ -45,10 +49,10 @@ public abstract class MemoryManager {
         }
     }
 
-    private synchronized DeviceRegistry.Attachment attach() {
+    private synchronized Registry.Attachment attach() {
         Lease lease = life.admit(this);
         try {
-            DeviceRegistry.Attachment attached = registry.attach(lease);
+            Registry.Attachment attached = ((Registry) registry).attach(lease);
             attachment = attached;
             LifecycleLog.add(life.name(), Step.MEMORY_MANAGER_ACTIVATED, "");
             return attached;
@@ -62,7 +66,7 @@ public abstract class MemoryManager {
 
     /** Detaches the plugin from the runtime. Declarative Services finds this method by its name. */
     protected final void deactivate() {
-        DeviceRegistry.Attachment attached;
+        Registry.Attachment attached;
         synchronized (this) {
             attached = attachment;
             attachment = null;

@@ -48,8 +48,7 @@ public record NativeFunction(String name, String parameters, long address) {
         }
     }
 
-    /** A function of the C library. */
-    public static NativeFunction ofLibc(String name, String parameters) {
+    static NativeFunction ofLibc(String name, String parameters) {
         return new NativeFunction(
                 name,
                 parameters,

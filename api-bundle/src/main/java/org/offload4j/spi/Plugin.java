@@ -6,7 +6,7 @@ import org.osgi.annotation.versioning.ConsumerType;
 /**
  * A backend's driver, from its initialisation to its end. Each start of the bundle makes a new one.
  *
- * <p>A plugin lives as long as someone holds a {@link Lease} on it. The last lease out deinitialises the devices that
+ * <p>A plugin lives as long as someone holds a lease on it. The last lease out deinitialises the devices that
  * were used and then the plugin, exactly once, so neither needs to guard against a late call.
  */
 @ConsumerType

@@ -6,7 +6,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.offload4j.spi.LifecycleLog.Step;
+import org.offload4j.internal.Failures;
+import org.offload4j.internal.Lease;
+import org.offload4j.internal.LifecycleLog;
+import org.offload4j.internal.LifecycleLog.Step;
 
 /**
  * Counts a plugin's leases and ends the plugin when the last one is given back.
@@ -88,7 +91,7 @@ final class PluginLife {
 
     private synchronized Lease newLease() {
         leases++;
-        return new Lease(this);
+        return new PluginLease(this);
     }
 
     void release(Failures teardown) {

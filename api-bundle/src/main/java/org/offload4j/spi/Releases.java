@@ -1,6 +1,7 @@
 package org.offload4j.spi;
 
 import org.offload4j.DeviceLostException;
+import org.offload4j.internal.Failures;
 
 /** Makes a series of releases, each whatever became of those before it. It is for one thread at a time. */
 public final class Releases {

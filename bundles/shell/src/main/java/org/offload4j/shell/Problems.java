@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 
 /** Makes and words the shell's errors. */
 public final class Problems {

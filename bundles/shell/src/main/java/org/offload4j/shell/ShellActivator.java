@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.spi.ToolProvider;
 import org.apache.felix.service.command.CommandProcessor;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.internal.SettingSearch;
 import org.offload4j.shell.attach.AttachServer;
 import org.offload4j.shell.commands.OffloadCommands;
 import org.offload4j.shell.commands.RuntimeAccess;
@@ -39,8 +40,8 @@ public final class ShellActivator implements BundleActivator {
                         OffloadCommands.NAMES.toArray(String[]::new))));
         tool = new ShellTool(context, runtime);
         context.registerService(ToolProvider.class, tool, null);
-        Optional<Setting> socket = Setting.of("offload4j.socket", context.getProperty("offload4j.socket"))
-                .or(() -> Setting.find("socket", "OFFLOAD_SOCKET"));
+        Optional<Setting> socket = SettingSearch.of("offload4j.socket", context.getProperty("offload4j.socket"))
+                .or(() -> SettingSearch.find("socket", "OFFLOAD_SOCKET"));
         if (socket.isPresent()) {
             server = AttachServer.start(Path.of(socket.get().text()), tool);
         }

@@ -40,6 +40,7 @@ record PackageChange(String name, Verdict verdict, String neededVersion, List<St
                 Jar currentJar = new Jar(current.toFile())) {
             return new Baseline(reporter, new DiffPluginImpl())
                     .baseline(currentJar, earlierJar, null).stream()
+                            .filter(info -> !info.packageName.endsWith(".internal"))
                             .map(PackageChange::of)
                             .sorted(Comparator.comparing(PackageChange::name))
                             .toList();

@@ -3,7 +3,7 @@ package org.offload4j.examples;
 import org.offload4j.Device;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;

@@ -2,7 +2,7 @@ package org.offload4j.examples;
 
 import java.io.PrintWriter;
 import java.util.Locale;
-import org.offload4j.spi.LifecycleLog;
+import org.offload4j.internal.LifecycleLog;
 
 /** Prints the runtime's lifecycle log and the demo's own notes, in the order in which they happened. */
 final class Journal {

@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.offload4j.Device;
 import org.offload4j.MemoryStats;
-import org.offload4j.spi.LifecycleLog;
+import org.offload4j.internal.LifecycleLog;
 
 /** Looks for what should have gone, by asking the runtime, the driver and the operating system. */
 final class Leaks {

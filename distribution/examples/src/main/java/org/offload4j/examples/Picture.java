@@ -13,7 +13,7 @@ import java.util.List;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import javax.imageio.stream.FileImageInputStream;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 
 /** ARGB pixels, row by row. */
 @SuppressWarnings("ArrayRecordComponent")

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.apache.felix.framework.FrameworkFactory;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -35,10 +35,12 @@ import org.osgi.framework.wiring.FrameworkWiring;
  */
 final class Container implements AutoCloseable {
     /** The API comes from the class path, so that the application and the bundles share its classes. */
-    private static final String API_PACKAGES = "org.offload4j;version=1.0.0,org.offload4j.spi;version=1.0.0";
+    private static final String API_PACKAGES = "org.offload4j;org.offload4j.spi;org.offload4j.internal;version=1.0.0";
 
     /** A JVM that is told to exit does so in the end, even if some bundle never stops. */
     private static final Duration EXIT_TIME = Duration.ofSeconds(30);
+
+    private static final ScopedValue<Boolean> OWN_THREAD = ScopedValue.newInstance();
 
     private final Path storage;
     private final Framework framework;
@@ -224,6 +226,11 @@ final class Container implements AutoCloseable {
         }
     }
 
+    /** Whether this thread starts or stops a container, and so runs bundles' code while an open or a close waits. */
+    static boolean isOwnThread() {
+        return OWN_THREAD.isBound();
+    }
+
     private interface Work {
         void run() throws Exception;
     }
@@ -236,7 +243,10 @@ final class Container implements AutoCloseable {
         CompletableFuture<Boolean> done = new CompletableFuture<>();
         newThread(name, () -> {
                     try {
-                        work.run();
+                        ScopedValue.where(OWN_THREAD, true).call(() -> {
+                            work.run();
+                            return true;
+                        });
                         done.complete(true);
                     } catch (Exception | Error e) {
                         done.completeExceptionally(e);

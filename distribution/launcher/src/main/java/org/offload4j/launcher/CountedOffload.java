@@ -7,7 +7,7 @@ import org.offload4j.Device;
 import org.offload4j.Images;
 import org.offload4j.Offload;
 import org.offload4j.Trace;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 
 /** A scope that also holds one count on the container. */
 final class CountedOffload implements Offload {

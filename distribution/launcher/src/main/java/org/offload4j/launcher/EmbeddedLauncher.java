@@ -3,7 +3,7 @@ package org.offload4j.launcher;
 import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
-import org.offload4j.spi.Launcher;
+import org.offload4j.internal.Launcher;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 
@@ -14,6 +14,10 @@ public final class EmbeddedLauncher implements Launcher {
 
     @Override
     public Offload open() {
+        if (Container.isOwnThread()) {
+            throw new OffloadException(
+                    ErrorCode.BUSY, "the runtime is starting or stopping; in a bundle, use the Offload service");
+        }
         Container container = OPENS.open();
         try {
             return new CountedOffload(newScope(container.context()), OPENS::close);

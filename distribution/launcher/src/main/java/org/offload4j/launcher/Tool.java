@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.offload4j.spi.Setting;
+import org.offload4j.internal.SettingSearch;
 import org.osgi.framework.Constants;
 
 /**
@@ -42,7 +42,7 @@ record Tool(String name, List<String> bundles, Map<String, String> settings) {
 
     /** An application's container, which has a shell only if an operator is to reach it. */
     static Tool application() {
-        return Setting.find("socket", "OFFLOAD_SOCKET").isPresent()
+        return SettingSearch.find("socket", "OFFLOAD_SOCKET").isPresent()
                 ? new Tool("", SHELL, Map.of(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, JLINE_PACKAGES))
                 : new Tool("", List.of(), Map.of());
     }

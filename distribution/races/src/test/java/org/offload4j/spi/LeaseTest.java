@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.offload4j.internal.Failures;
+import org.offload4j.internal.Lease;
 import org.offload4j.races.Race;
 
 class LeaseTest {

@@ -2,6 +2,7 @@ package org.offload4j.spi;
 
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.offload4j.internal.Lease;
 
 /** Starts a plugin without a framework. */
 public final class Leases extends Plugin {

@@ -2,7 +2,7 @@ package org.offload4j.openmp.data;
 
 import java.lang.System.Logger.Level;
 import org.offload4j.Device;
-import org.offload4j.spi.Setting;
+import org.offload4j.internal.SettingSearch;
 
 /** Logs what the bits of {@code LIBOMPTARGET_INFO} ask for. They mean what they do in LLVM. */
 public final class InfoLog {
@@ -14,7 +14,7 @@ public final class InfoLog {
     static final int TRANSFERS = 0x20;
     static final int ABSENT_DATA = 0x40;
 
-    private volatile int flags = Setting.find("openmp.info", "LIBOMPTARGET_INFO")
+    private volatile int flags = SettingSearch.find("openmp.info", "LIBOMPTARGET_INFO")
             .map(setting -> setting.parse(InfoLog::parse))
             .orElse(0);
 

@@ -9,11 +9,11 @@ import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.OutOfDeviceMemoryException;
+import org.offload4j.internal.Failures;
 import org.offload4j.openmp.abi.Call;
 import org.offload4j.openmp.abi.ItemReader;
 import org.offload4j.openmp.abi.Shim;
 import org.offload4j.openmp.data.InfoLog;
-import org.offload4j.spi.Failures;
 
 /**
  * Answers every call that reaches our libomptarget, until it is closed.

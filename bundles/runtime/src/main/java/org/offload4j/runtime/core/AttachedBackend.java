@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.ReloadOptions;
+import org.offload4j.internal.Failures;
+import org.offload4j.internal.Lease;
 import org.offload4j.runtime.concurrent.Backoff;
 import org.offload4j.runtime.concurrent.Gate;
 import org.offload4j.spi.DeviceDriver;
-import org.offload4j.spi.Failures;
-import org.offload4j.spi.Lease;
 
 /**
  * A backend while the runtime has devices for it. It holds a lease on the plugin, which a reload exchanges for another.

@@ -17,13 +17,13 @@ import org.offload4j.MemoryKind;
 import org.offload4j.MemoryStats;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.config.Quotas;
 import org.offload4j.runtime.config.Settings;
 import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.UserFiles;
 import org.offload4j.runtime.trace.Effect;
 import org.offload4j.runtime.trace.Probe;
-import org.offload4j.spi.Failures;
 
 /** One owner's handle on a device, which keeps what was made through it until that is closed. */
 public final class DeviceHandle implements Device {

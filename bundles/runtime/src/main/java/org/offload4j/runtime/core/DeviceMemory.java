@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 import org.offload4j.MemoryKind;
 import org.offload4j.MemoryStats;
 import org.offload4j.OutOfDeviceMemoryException;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.concurrent.Backoff;
 import org.offload4j.runtime.memory.Block;
 import org.offload4j.runtime.memory.DriverUsage;
 import org.offload4j.runtime.memory.MemoryPool;
-import org.offload4j.spi.Failures;
 
 /** A device's pools, with what has to happen around them: waiting when memory is short, statistics and teardown. */
 final class DeviceMemory {

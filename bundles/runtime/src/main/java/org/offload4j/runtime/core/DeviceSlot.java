@@ -15,11 +15,11 @@ import org.offload4j.DeviceLostException;
 import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.concurrent.Gate;
 import org.offload4j.runtime.trace.Tracer;
 import org.offload4j.spi.DeviceDriver;
 import org.offload4j.spi.DriverProgram;
-import org.offload4j.spi.Failures;
 
 /**
  * A device as all its owners share it. It lists whatever the driver has made, so that a teardown needs no help from the

@@ -3,12 +3,12 @@ package org.offload4j.runtime.core;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.MemoryKind;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.concurrent.Backoff;
 import org.offload4j.runtime.memory.Block;
 import org.offload4j.runtime.memory.DriverUsage;
 import org.offload4j.runtime.memory.MemoryPool;
 import org.offload4j.spi.DriverQueue;
-import org.offload4j.spi.Failures;
 
 /** Copies between a device and the host for a reload, which is alone in the gate and must leave the pools as they are. */
 final class DirectCopier implements AutoCloseable {

@@ -8,7 +8,7 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.HeapSettings;
 import org.offload4j.MemoryKind;
 import org.offload4j.OutOfDeviceMemoryException;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 
 /** A heap's bytes, and apart from them its {@code struct offload__heap}, whose layout is in device-rtl's heap.h. */
 final class HeapMemory {

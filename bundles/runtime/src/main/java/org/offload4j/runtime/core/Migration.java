@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 
 /** Takes a backend's data off its devices, and puts it on those of another plugin. The gate is paused, and otherwise empty. */
 final class Migration implements AutoCloseable {

@@ -8,10 +8,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.offload4j.Backends;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.Lease;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.config.Settings;
 import org.offload4j.runtime.trace.Tracer;
-import org.offload4j.spi.Lease;
 
 /** The backends that are attached, from one start of the runtime to its shutdown. */
 public final class OffloadRuntime {

@@ -10,11 +10,11 @@ import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.ReloadOptions;
 import org.offload4j.ReloadReport;
+import org.offload4j.internal.Failures;
+import org.offload4j.internal.Lease;
+import org.offload4j.internal.LifecycleLog;
+import org.offload4j.internal.LifecycleLog.Step;
 import org.offload4j.runtime.concurrent.Backoff;
-import org.offload4j.spi.Failures;
-import org.offload4j.spi.Lease;
-import org.offload4j.spi.LifecycleLog;
-import org.offload4j.spi.LifecycleLog.Step;
 
 /**
  * The runtime's side of replacing a backend's code: {@link #save}, then for each version that is tried {@link #expectStop},

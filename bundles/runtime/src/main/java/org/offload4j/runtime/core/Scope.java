@@ -17,9 +17,9 @@ import org.offload4j.Images;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.Trace;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.compile.ImageTools;
 import org.offload4j.runtime.config.Option;
-import org.offload4j.spi.Failures;
 
 /** An owner, which has a handle of its own on each device that it has asked for. */
 public final class Scope implements Offload {

@@ -7,8 +7,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.concurrent.Daemons;
-import org.offload4j.spi.Failures;
 
 /**
  * Carries out a backend's deferred releases. Callers sweep when they finish a wait or need memory; a virtual thread does

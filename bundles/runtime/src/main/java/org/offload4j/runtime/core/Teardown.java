@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.offload4j.HeapStats;
+import org.offload4j.internal.Failures;
+import org.offload4j.internal.LifecycleLog;
+import org.offload4j.internal.LifecycleLog.Step;
 import org.offload4j.runtime.concurrent.Backoff;
 import org.offload4j.runtime.concurrent.Daemons;
-import org.offload4j.spi.Failures;
-import org.offload4j.spi.LifecycleLog;
-import org.offload4j.spi.LifecycleLog.Step;
 
 /** The one path by which a backend leaves, whatever made it go. Every step is tried, and failures go with the lease. */
 final class Teardown {

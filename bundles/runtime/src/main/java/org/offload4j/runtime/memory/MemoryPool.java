@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.OutOfDeviceMemoryException;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.concurrent.Stripes;
 import org.offload4j.spi.DeviceDriver;
-import org.offload4j.spi.Failures;
 
 /**
  * Caches one kind of memory of one device.

@@ -3,8 +3,8 @@ package org.offload4j.runtime.osgi;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import org.offload4j.internal.LifecycleLog;
 import org.offload4j.runtime.concurrent.Backoff;
-import org.offload4j.spi.LifecycleLog;
 
 /** Follows a backend's memory manager, which SCR starts and stops. */
 final class Activation {

@@ -21,9 +21,9 @@ import java.util.jar.Manifest;
 import java.util.zip.Deflater;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.image.UserFiles;
 import org.offload4j.spi.BackendActivator;
-import org.offload4j.spi.Failures;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 

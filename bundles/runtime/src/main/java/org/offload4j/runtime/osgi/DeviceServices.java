@@ -7,16 +7,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.offload4j.Device;
+import org.offload4j.internal.Lease;
+import org.offload4j.internal.LifecycleLog;
+import org.offload4j.internal.Registry;
 import org.offload4j.runtime.core.AttachedBackend;
 import org.offload4j.runtime.core.DeviceSlot;
 import org.offload4j.runtime.core.OffloadRuntime;
-import org.offload4j.spi.DeviceRegistry;
-import org.offload4j.spi.Lease;
-import org.offload4j.spi.LifecycleLog;
 import org.osgi.framework.BundleContext;
 
 /** Attaches backends to the runtime, and keeps one {@link Device} service for each of their devices. */
-final class DeviceServices implements DeviceRegistry {
+final class DeviceServices implements Registry {
     private static final int MOST_REPAIRS = 4;
 
     private final BundleContext context;

@@ -4,8 +4,8 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.core.OffloadRuntime;
-import org.offload4j.spi.Failures;
 import org.osgi.framework.BundleException;
 
 /** Calls the framework, and words what it throws. */

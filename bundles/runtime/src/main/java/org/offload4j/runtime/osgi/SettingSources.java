@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.internal.SettingSearch;
 import org.offload4j.runtime.config.Option;
 import org.offload4j.runtime.config.Settings;
 import org.offload4j.spi.BackendActivator;
@@ -36,10 +37,10 @@ final class SettingSources {
     /** Reads all but Config Admin, once, so that a change of one setting cannot bring in others. */
     SettingSources(BundleContext context) {
         this.context = context;
-        Map<String, Setting> file = Setting.readFile();
+        Map<String, Setting> file = SettingSearch.readFile();
         for (Option option : Option.values()) {
-            Setting.of(PREFIX + option.key(), context.getProperty(PREFIX + option.key()))
-                    .or(() -> Setting.find(option.key(), option.variable()))
+            SettingSearch.of(PREFIX + option.key(), context.getProperty(PREFIX + option.key()))
+                    .or(() -> SettingSearch.find(option.key(), option.variable()))
                     .ifPresent(setting -> atStart.put(option, setting));
         }
         file.forEach((key, setting) -> {
@@ -58,7 +59,7 @@ final class SettingSources {
                 String source = key + " in the configuration " + PID;
                 Optional<Option> option = Option.named(key);
                 if (option.isPresent()) {
-                    Setting.of(source, String.valueOf(configuration.get(given)))
+                    SettingSearch.of(source, String.valueOf(configuration.get(given)))
                             .ifPresent(setting -> all.put(option.get(), setting));
                 } else if (!key.isEmpty() && !NOT_OURS.matcher(key).matches()) {
                     warnOfUnknown(source);

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.offload4j.spi.LifecycleLog;
+import org.offload4j.internal.LifecycleLog;
 
 /** Something that has happened. Times are by {@link System#nanoTime}. */
 sealed interface TraceEvent {

@@ -8,8 +8,8 @@ import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Trace;
+import org.offload4j.internal.LifecycleLog;
 import org.offload4j.runtime.concurrent.Daemons;
-import org.offload4j.spi.LifecycleLog;
 
 /**
  * Hands events to the listeners: the log, recordings and Flight Recorder. With none, a call on a hot path pays for

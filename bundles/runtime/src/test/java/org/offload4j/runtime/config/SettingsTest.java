@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.offload4j.HeapSettings;
-import org.offload4j.spi.Setting;
+import org.offload4j.internal.SettingSearch;
 
 class SettingsTest {
     @Test
@@ -87,6 +87,6 @@ class SettingsTest {
     }
 
     private static Settings from(Map<String, String> environment) {
-        return Settings.from(option -> Setting.of(option.variable(), environment.get(option.variable())));
+        return Settings.from(option -> SettingSearch.of(option.variable(), environment.get(option.variable())));
     }
 }

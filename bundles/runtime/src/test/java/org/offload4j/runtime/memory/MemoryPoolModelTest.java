@@ -12,7 +12,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.LongRange;
 import org.offload4j.OutOfDeviceMemoryException;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 
 /** Checks the pool against a model that is only a map of the ranges in use. */
 class MemoryPoolModelTest {

@@ -13,7 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
-import org.offload4j.spi.Failures;
+import org.offload4j.internal.Failures;
 
 class MemoryPoolTest {
     private static final long MIB = 1 << 20;

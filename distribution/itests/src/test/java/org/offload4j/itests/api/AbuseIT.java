@@ -3,10 +3,12 @@ package org.offload4j.itests.api;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
@@ -20,10 +22,11 @@ import org.offload4j.Grid;
 import org.offload4j.MemoryKind;
 import org.offload4j.Offload;
 import org.offload4j.OutOfDeviceMemoryException;
+import org.offload4j.internal.LifecycleLog;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Job;
 import org.offload4j.itests.support.SystemProperty;
-import org.offload4j.spi.LifecycleLog;
+import org.offload4j.testbackend.control.TestDriver;
 
 /** Greedy owners, and calls from where a careful program would not make them. */
 class AbuseIT {
@@ -68,6 +71,20 @@ class AbuseIT {
             }
             assertThat(second.get().byteSize()).isEqualTo(600_000);
         }
+    }
+
+    @Test
+    void openingFromWithinTheLastCloseIsRefused() {
+        List<Throwable> thrown = new CopyOnWriteArrayList<>();
+        try (Offload offload = Offload.open();
+                var _ = TestDriver.intercept("Plugin.deinit", call -> {
+                    thrown.add(catchThrowable(Offload::open));
+                    return call.proceed();
+                })) {
+            offload.backends().install(Checkout.jar("distribution/test-backend"));
+            offload.close();
+        }
+        assertThat(thrown).singleElement().satisfies(e -> assertThat(e).hasMessageContaining("starting or stopping"));
     }
 
     @Test

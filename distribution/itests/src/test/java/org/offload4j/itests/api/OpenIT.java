@@ -24,9 +24,9 @@ import org.offload4j.Device;
 import org.offload4j.DeviceQueue;
 import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
+import org.offload4j.internal.LifecycleLog;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
-import org.offload4j.spi.LifecycleLog;
 import org.offload4j.testbackend.control.TestDriver;
 
 class OpenIT {

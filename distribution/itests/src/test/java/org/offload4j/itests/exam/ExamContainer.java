@@ -41,6 +41,7 @@ public final class ExamContainer implements AutoCloseable {
                 systemPackages(
                         "org.offload4j;version=1.0.0",
                         "org.offload4j.spi;version=1.0.0",
+                        "org.offload4j.internal;version=1.0.0",
                         "org.offload4j.testbackend.control"),
                 bootDelegationPackages(
                         "org.junit.*",

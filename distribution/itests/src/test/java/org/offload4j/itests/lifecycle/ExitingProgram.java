@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
+import org.offload4j.internal.LifecycleLog.Step;
 import org.offload4j.itests.support.Checkout;
-import org.offload4j.spi.LifecycleLog.Step;
 
 /** A program that closes nothing before its JVM exits. Its last hook prints {@link #CLEAN} if the teardown was. */
 final class ExitingProgram {

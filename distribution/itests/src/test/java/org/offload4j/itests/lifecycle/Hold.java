@@ -9,7 +9,7 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.Event;
 import org.offload4j.Grid;
 import org.offload4j.Program;
-import org.offload4j.spi.LifecycleLog.Step;
+import org.offload4j.internal.LifecycleLog.Step;
 import org.offload4j.testbackend.control.TestDriver;
 
 /** Keeps the {@code hold} kernels that it launches running until it is released. */

@@ -9,7 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.offload4j.BackendInfo.State;
 import org.offload4j.ErrorCode;
-import org.offload4j.spi.LifecycleLog.Step;
+import org.offload4j.internal.LifecycleLog.Step;
 import org.offload4j.testbackend.control.RecordedCall;
 import org.offload4j.testbackend.control.TestDriver;
 import org.osgi.framework.Bundle;

@@ -16,7 +16,7 @@ import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.Event;
 import org.offload4j.OffloadException;
-import org.offload4j.spi.LifecycleLog.Step;
+import org.offload4j.internal.LifecycleLog.Step;
 import org.offload4j.testbackend.control.TestDriver;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.ServiceRegistration;

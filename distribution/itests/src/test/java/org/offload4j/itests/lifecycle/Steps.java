@@ -2,8 +2,8 @@ package org.offload4j.itests.lifecycle;
 
 import java.util.List;
 import java.util.stream.Stream;
-import org.offload4j.spi.LifecycleLog;
-import org.offload4j.spi.LifecycleLog.Step;
+import org.offload4j.internal.LifecycleLog;
+import org.offload4j.internal.LifecycleLog.Step;
 
 /** The lifecycle log from the moment that this was made. */
 final class Steps {

@@ -3,6 +3,7 @@ package org.offload4j.itests.lifecycle;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Linker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -12,7 +13,14 @@ import org.offload4j.spi.NativeFunction;
 record Usage(int threads, int descriptors, long mappings, long temporaryFiles, long nativeKibibytes) {
     static Usage now() {
         System.gc();
-        NativeFunction.ofLibc("malloc_trim", "l").call(0);
+        new NativeFunction(
+                        "malloc_trim",
+                        "l",
+                        Linker.nativeLinker()
+                                .defaultLookup()
+                                .findOrThrow("malloc_trim")
+                                .address())
+                .call(0);
         try (Stream<Path> temporary = Files.list(Path.of(System.getProperty("java.io.tmpdir")))) {
             long kibibytes = 0;
             long mappings = 0;

@@ -1,4 +1,4 @@
-package org.offload4j.spi;
+package org.offload4j.internal;
 
 import java.util.ArrayList;
 import java.util.List;

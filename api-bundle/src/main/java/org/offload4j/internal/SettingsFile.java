@@ -1,4 +1,4 @@
-package org.offload4j.spi;
+package org.offload4j.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.spi.Setting;
 
 /** Reads lines of {@code KEY = VALUE}. {@link java.util.Properties} would take a comment, or a mistyped line, for a value. */
 final class SettingsFile {

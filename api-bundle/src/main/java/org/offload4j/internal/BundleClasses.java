@@ -1,4 +1,4 @@
-package org.offload4j.spi;
+package org.offload4j.internal;
 
 import org.osgi.framework.Bundle;
 import org.osgi.framework.wiring.BundleWiring;

@@ -4,46 +4,43 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.internal.Failures;
+import org.offload4j.internal.Lease;
 
-/** The right to call a plugin's devices, which keeps the plugin initialised. The runtime holds it; backends do not. */
-public final class Lease {
+/** One count on a plugin's life. */
+final class PluginLease implements Lease {
     private final AtomicReference<@Nullable PluginLife> life;
 
-    Lease(PluginLife life) {
+    PluginLease(PluginLife life) {
         this.life = new AtomicReference<>(life);
     }
 
-    /** The backend's name. */
+    @Override
     public String backend() {
         return held().name();
     }
 
-    /** The plugin's devices, by ordinal. */
+    @Override
     public List<DeviceDriver> devices() {
         return held().devices();
     }
 
-    /** Why the plugin has no devices, if it said. */
+    @Override
     public Optional<String> unavailable() {
         return held().unavailable();
     }
 
-    /** The plugin's {@linkplain Plugin#notes notes}. */
+    @Override
     public String notes() {
         return held().notes();
     }
 
-    /** Initialises one of the devices, unless that has been done. Blocks while the driver does so. */
+    @Override
     public void initialise(DeviceDriver device) {
         held().initialise(device);
     }
 
-    /**
-     * Gives the lease back, and forgets the plugin. If it was the last, this blocks to deinitialise the plugin. Further
-     * calls do nothing.
-     *
-     * @param teardown what failed while the holder cleaned up, to be reported when the backend stops
-     */
+    @Override
     public void release(Failures teardown) {
         PluginLife released = life.getAndSet(null);
         if (released != null) {
