@@ -28,11 +28,11 @@ final class SystemEvents {
 
     private static final VarHandle INT = JAVA_INT.varHandle();
 
-    private final long handler;
+    private final NativeLibrary library;
     private final MemorySegment record;
 
     SystemEvents(NativeLibrary library) {
-        handler = library.permanent("event handler", SystemEvents::newHandler);
+        this.library = library;
         long address = library.permanent(
                 "event",
                 () -> Arena.global()
@@ -78,8 +78,9 @@ final class SystemEvents {
         }
     }
 
+    /** Made on demand, because that takes 25 ms, which a machine with the library and no GPU need not pay. */
     long handler() {
-        return handler;
+        return library.permanent("event handler", SystemEvents::newHandler);
     }
 
     long record() {

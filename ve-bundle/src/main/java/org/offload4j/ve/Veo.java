@@ -29,8 +29,11 @@ final class Veo {
     static final int VEO_STATE_EXIT = 4;
     static final long VEO_REQUEST_ID_INVALID = -1;
 
-    private static final MethodHandle SET_FLOAT = setter(JAVA_FLOAT);
-    private static final MethodHandle SET_DOUBLE = setter(JAVA_DOUBLE);
+    /** Linked at their first use, so that a machine without the library starts sooner. */
+    private static final class Setters {
+        static final MethodHandle FLOAT = setter(JAVA_FLOAT);
+        static final MethodHandle DOUBLE = setter(JAVA_DOUBLE);
+    }
 
     /** A host function that returns the time. It is made of the JDK's classes, so it keeps no bundle's alive. */
     final long clock;
@@ -69,9 +72,9 @@ final class Veo {
     private int setReal(long arguments, int index, ScalarType type, long bits) {
         try {
             return type == ScalarType.FLOAT
-                    ? (int) SET_FLOAT.invokeExact(
+                    ? (int) Setters.FLOAT.invokeExact(
                             address(VeoFunction.veo_args_set_float), arguments, index, Float.intBitsToFloat((int) bits))
-                    : (int) SET_DOUBLE.invokeExact(
+                    : (int) Setters.DOUBLE.invokeExact(
                             address(VeoFunction.veo_args_set_double), arguments, index, Double.longBitsToDouble(bits));
         } catch (Throwable e) {
             throw new IllegalStateException(e);
