@@ -94,8 +94,10 @@ run_command() {
     *)
         use_aot_cache
         case "${1:-}" in
-        # These end before the optimising compiler has paid for the time that it takes from them.
-        run | compile | inspect | devices | backends) java_options=(-XX:TieredStopAtLevel=1 "${java_options[@]}") ;;
+        run | compile | inspect | devices | backends)
+            # These end before most of the just-in-time compilers' work has paid for the time that it takes.
+            java_options=(-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=3 "${java_options[@]}")
+            ;;
         esac
         exec "$JAVA_HOME/bin/java" "${java_options[@]}" -cp "$class_path" org.offload4j.launcher.Main "$@"
         ;;
