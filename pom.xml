@@ -55,8 +55,6 @@
     <maven.source.skip>${offload4j.unpublished}</maven.source.skip>
     <maven.javadoc.skip>${offload4j.unpublished}</maven.javadoc.skip>
     <doclint>none</doclint>
-    <!-- Javadoc takes it for an error if a bundle has no public class. -->
-    <maven.javadoc.failOnError>false</maven.javadoc.failOnError>
   </properties>
 
   <dependencyManagement>

@@ -14,7 +14,6 @@
 
   <properties>
     <doclint>all,-missing,-reference</doclint>
-    <maven.javadoc.failOnError>true</maven.javadoc.failOnError>
   </properties>
 
   <dependencies>

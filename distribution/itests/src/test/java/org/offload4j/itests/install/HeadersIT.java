@@ -12,9 +12,13 @@ import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.offload4j.itests.support.Checkout;
 
-/** What a resolver that provisions a framework would read from the archive's bundles. */
+/** What a resolver or an IDE reads about the bundles. */
 class HeadersIT {
     private static final String OUR_SERVICE = "objectClass=(org[.]offload4j[^)]*)";
 
@@ -43,5 +47,17 @@ class HeadersIT {
         assertThat(Pattern.compile(OUR_SERVICE).matcher(required).results().map(service -> service.group(1)))
                 .contains("org.offload4j.Offload", "org.offload4j.spi.DeviceRegistry", "org.offload4j.host.HostPlugin")
                 .allSatisfy(service -> assertThat(provided).contains("objectClass:List<String>=\"" + service + '"'));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"api-bundle, org/offload4j/Offload", "bundles/host, org/offload4j/host/HostPlugin"})
+    @DisabledIfSystemProperty(named = "quick", matches = ".*", disabledReason = "a quick build attaches nothing")
+    void sourcesAndJavadocAreAttached(String module, String type) throws IOException {
+        String stem = Checkout.jar(module).toString().replaceFirst("[.]jar$", "");
+        try (JarFile sources = new JarFile(stem + "-sources.jar");
+                JarFile javadoc = new JarFile(stem + "-javadoc.jar")) {
+            assertThat(sources.getEntry(type + ".java")).isNotNull();
+            assertThat(javadoc.getEntry(type + ".html")).isNotNull();
+        }
     }
 }

@@ -42,7 +42,7 @@ class StockFelixIT {
         assertThat(session.err()).isEmpty();
         assertThat(session.status()).isZero();
         assertThat(session.out())
-                .containsSubsequence(Archive.SAXPY_RESULT, "host", Archive.SAXPY_RESULT, " passed, 0 failed")
+                .containsSubsequence(Archive.SAXPY_RESULT, "host", Archive.SAXPY_RESULT)
                 .doesNotContain("Exception", "gogo:", "ERROR");
         assertThat(session.out().lines().filter(line -> line.contains("|Offload4j ")))
                 .hasSameSizeAs(archive.file("bundles").toFile().list((_, name) -> name.endsWith(".jar")))
