@@ -1,13 +1,10 @@
 package org.offload4j.host;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import org.offload4j.ErrorCode;
@@ -26,88 +23,67 @@ final class Libc {
     private static final int MADV_NOHUGEPAGE = 15;
     private static final long GUARD_BYTES = 64 << 10;
 
-    private static final MethodHandle MMAP =
-            bind("mmap", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG);
-    private static final MethodHandle MUNMAP = bind("munmap", JAVA_INT, JAVA_LONG, JAVA_LONG);
-    private static final MethodHandle MADVISE = bind("madvise", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
-    private static final MethodHandle MPROTECT = bind("mprotect", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
-    private static final MethodHandle MEMCPY = bind("memcpy", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-    private static final MethodHandle DLOPEN = bind("dlopen", JAVA_LONG, JAVA_LONG, JAVA_INT);
-    private static final MethodHandle DLSYM = bind("dlsym", JAVA_LONG, JAVA_LONG, JAVA_LONG);
-    private static final MethodHandle DLADDR = bind("dladdr", JAVA_INT, JAVA_LONG, JAVA_LONG);
-    private static final MethodHandle DLCLOSE = bind("dlclose", JAVA_INT, JAVA_LONG);
-    private static final MethodHandle DLERROR = bind("dlerror", ADDRESS);
-    private static final MethodHandle KERNEL =
-            Linker.nativeLinker().downcallHandle(FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+    /** Every parameter is an integer or a pointer, so one handle serves all. Each shape takes milliseconds to link. */
+    private static final MethodHandle CALL = Linker.nativeLinker()
+            .downcallHandle(
+                    FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+
+    private static final MemorySegment MMAP = find("mmap");
+    private static final MemorySegment MUNMAP = find("munmap");
+    private static final MemorySegment MADVISE = find("madvise");
+    private static final MemorySegment MPROTECT = find("mprotect");
+    private static final MemorySegment MEMCPY = find("memcpy");
+    private static final MemorySegment DLOPEN = find("dlopen");
+    private static final MemorySegment DLSYM = find("dlsym");
+    private static final MemorySegment DLADDR = find("dladdr");
+    private static final MemorySegment DLCLOSE = find("dlclose");
+    private static final MemorySegment DLERROR = find("dlerror");
 
     private Libc() {}
 
     /** Maps fresh pages, as huge ones where the system allows, or returns -1. */
     static long map(long bytes) {
-        try {
-            long address = (long) MMAP.invokeExact(0L, bytes, READ_WRITE, PRIVATE_ANONYMOUS, -1, 0L);
-            if (address != -1) {
-                int _ = (int) MADVISE.invokeExact(address, bytes, MADV_HUGEPAGE);
-            }
-            return address;
-        } catch (Throwable e) {
-            throw unexpected(e);
+        long address = call(MMAP, 0, bytes, READ_WRITE, PRIVATE_ANONYMOUS, -1, 0);
+        if (address != -1) {
+            call(MADVISE, address, bytes, MADV_HUGEPAGE);
         }
+        return address;
     }
 
     /** Maps pages that cost memory only once they are touched, with a guard at their start, or returns -1. */
     static long mapStack(long bytes) {
-        try {
-            long address = (long) MMAP.invokeExact(0L, bytes, READ_WRITE, PRIVATE_ANONYMOUS | NORESERVE_STACK, -1, 0L);
-            if (address != -1) {
-                int _ = (int) MADVISE.invokeExact(address, bytes, MADV_NOHUGEPAGE);
-                int _ = (int) MPROTECT.invokeExact(address, GUARD_BYTES, 0);
-            }
-            return address;
-        } catch (Throwable e) {
-            throw unexpected(e);
+        long address = call(MMAP, 0, bytes, READ_WRITE, PRIVATE_ANONYMOUS | NORESERVE_STACK, -1, 0);
+        if (address != -1) {
+            call(MADVISE, address, bytes, MADV_NOHUGEPAGE);
+            call(MPROTECT, address, GUARD_BYTES, 0);
         }
+        return address;
     }
 
     static boolean unmap(long address, long bytes) {
-        try {
-            return (int) MUNMAP.invokeExact(address, bytes) == 0;
-        } catch (Throwable e) {
-            throw unexpected(e);
-        }
+        return (int) call(MUNMAP, address, bytes, 0) == 0;
     }
 
     static void memcpy(long to, long from, long bytes) {
-        try {
-            long _ = (long) MEMCPY.invokeExact(to, from, bytes);
-        } catch (Throwable e) {
-            throw unexpected(e);
-        }
+        call(MEMCPY, to, from, bytes);
     }
 
     /** Opens a library, or throws with the loader's reason. */
     static long dlopen(String path, int flags) {
         try (Arena arena = Arena.ofConfined()) {
-            // The first call links the handle, which would itself clear the loader's error.
-            MemorySegment _ = (MemorySegment) DLERROR.invokeExact();
-            long handle = (long) DLOPEN.invokeExact(arena.allocateFrom(path).address(), flags);
+            long handle = call(DLOPEN, arena.allocateFrom(path).address(), flags, 0);
             if (handle == 0) {
-                String reason = string(((MemorySegment) DLERROR.invokeExact()).address())
-                        .replace(path + ": ", "");
+                String reason = string(call(DLERROR, 0, 0, 0)).replace(path + ": ", "");
                 throw new OffloadException(ErrorCode.INVALID_IMAGE, "the image cannot be loaded: " + reason);
             }
             return handle;
-        } catch (Throwable e) {
-            throw unexpected(e);
         }
     }
 
     /** Returns 0 for an unknown name. */
     static long dlsym(long handle, String name) {
         try (Arena arena = Arena.ofConfined()) {
-            return (long) DLSYM.invokeExact(handle, arena.allocateFrom(name).address());
-        } catch (Throwable e) {
-            throw unexpected(e);
+            return call(DLSYM, handle, arena.allocateFrom(name).address(), 0);
         }
     }
 
@@ -115,27 +91,17 @@ final class Libc {
     static String libraryOf(long address) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment info = arena.allocate(JAVA_LONG, 4);
-            int _ = (int) DLADDR.invokeExact(address, info.address());
+            call(DLADDR, address, info.address(), 0);
             return string(info.get(JAVA_LONG, 0));
-        } catch (Throwable e) {
-            throw unexpected(e);
         }
     }
 
     static boolean dlclose(long handle) {
-        try {
-            return (int) DLCLOSE.invokeExact(handle) == 0;
-        } catch (Throwable e) {
-            throw unexpected(e);
-        }
+        return (int) call(DLCLOSE, handle, 0, 0) == 0;
     }
 
     static void callKernel(MemorySegment entry, long frame, long firstPart, long endPart, long stack) {
-        try {
-            KERNEL.invokeExact(entry, frame, firstPart, endPart, stack);
-        } catch (Throwable e) {
-            throw unexpected(e);
-        }
+        call(entry, frame, firstPart, endPart, stack, 0, 0);
     }
 
     static MemorySegment memory(long address, long bytes) {
@@ -146,16 +112,21 @@ final class Libc {
         return address == 0 ? "unknown" : memory(address, Long.MAX_VALUE).getString(0);
     }
 
-    private static MethodHandle bind(String name, MemoryLayout result, MemoryLayout... parameters) {
-        Linker linker = Linker.nativeLinker();
-        return linker.downcallHandle(
-                linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(result, parameters));
+    private static MemorySegment find(String name) {
+        return Linker.nativeLinker().defaultLookup().findOrThrow(name);
     }
 
-    private static RuntimeException unexpected(Throwable thrown) {
-        if (thrown instanceof Error error) {
-            throw error;
+    private static long call(MemorySegment function, long a, long b, long c) {
+        return call(function, a, b, c, 0, 0, 0);
+    }
+
+    private static long call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+        try {
+            return (long) CALL.invokeExact(function, a, b, c, d, e, f);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable checked) {
+            throw new IllegalStateException(checked);
         }
-        return thrown instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(thrown);
     }
 }
