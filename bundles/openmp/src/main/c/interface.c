@@ -73,6 +73,22 @@ EXPORT int omp_target_memcpy_rect(void *to, const void *from, size_t element, in
                    W(to_offsets), W(from_offsets), W(to_sizes), W(from_sizes));
 }
 
+/* A task may run at once, so these two are done when they return. */
+EXPORT int omp_target_memcpy_async(void *to, const void *from, size_t bytes, size_t to_offset, size_t from_offset,
+                                   int to_device, int from_device, int count, void **dependences) {
+    await_dependences(count, dependences);
+    return omp_target_memcpy(to, from, bytes, to_offset, from_offset, to_device, from_device);
+}
+
+EXPORT int omp_target_memcpy_rect_async(void *to, const void *from, size_t element, int dimensions,
+                                        const size_t *volume, const size_t *to_offsets, const size_t *from_offsets,
+                                        const size_t *to_sizes, const size_t *from_sizes, int to_device,
+                                        int from_device, int count, void **dependences) {
+    await_dependences(count, dependences);
+    return omp_target_memcpy_rect(to, from, element, dimensions, volume, to_offsets, from_offsets, to_sizes, from_sizes,
+                                  to_device, from_device);
+}
+
 EXPORT void *omp_target_memset(void *to, int value, size_t bytes, int device) {
     return (void *)ROUTINE(MEMSET, 0, device, W(to), value, bytes);
 }

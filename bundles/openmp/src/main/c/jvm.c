@@ -15,25 +15,13 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 enum { MOST_OPTIONS = 256, LOADER_SECONDS = 10, BOOT_STACK = 8 << 20, LARGEST_STACK = 1 << 30 };
-
-/* The JVM needs these. It passes on those that are not its own, if there was a handler before it. */
-static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-/* The JVM takes these only to ignore them. */
-static const int GIVEN_BACK[] = {SIGPIPE, SIGXFSZ};
 
 static JavaVM *jvm;
 static atomic_bool starting, running, forked;
 static sem_t loader_is_free;
 static pthread_key_t attachment;
 static _Thread_local bool attached;
-
-static void end_by_signal(int number) {
-    signal(number, SIG_DFL);
-    raise(number);
-}
 
 /* The JVM cuts the main thread's stack down to this option. */
 static char *stack_option(void) {
@@ -76,7 +64,8 @@ static void *boot(void *library) {
 static void boot_on_own_thread(char *library) {
     sigset_t all, before;
     sigfillset(&all);
-    for (size_t i = 0; i < COUNT(FAULTS); i++) sigdelset(&all, FAULTS[i]);
+    for (int number = 1; number < NSIG; number++)
+        if (is_fault(number)) sigdelset(&all, number);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, BOOT_STACK);
@@ -113,17 +102,9 @@ static void start_once(void) {
     pthread_key_create(&attachment, detach);
     int error = errno;
     char *locale = strdup(setlocale(LC_ALL, NULL));
-    struct sigaction actions[COUNT(GIVEN_BACK)];
-    for (size_t i = 0; i < COUNT(GIVEN_BACK); i++) sigaction(GIVEN_BACK[i], NULL, &actions[i]);
-    for (size_t i = 0; i < COUNT(FAULTS); i++) {
-        struct sigaction action;
-        sigaction(FAULTS[i], NULL, &action);
-        if (action.sa_handler == SIG_DFL) sigaction(FAULTS[i], &(struct sigaction){.sa_handler = end_by_signal}, NULL);
-    }
-
+    lend_signals();
     boot_on_own_thread(library);
-
-    for (size_t i = 0; i < COUNT(GIVEN_BACK); i++) sigaction(GIVEN_BACK[i], &actions[i], NULL);
+    take_back_signals();
     setlocale(LC_ALL, locale);
     free(locale);
     errno = error;

@@ -30,6 +30,8 @@ static _Atomic int64_t generation;
 
 static int (*_Atomic get_default_device)(void);
 static int (*_Atomic get_policy)(void);
+static int (*_Atomic get_thread)(void *site);
+static void (*_Atomic wait_for)(void *site, int thread, int count, void *dependences, int others, void *other_list);
 
 int64_t library_generation(void) { return generation; }
 
@@ -40,12 +42,23 @@ int offload_policy(void) {
     return get_policy ? get_policy() : DEFAULT;
 }
 
+void await_dependences(int count, void **objects) {
+    for (int i = 0; wait_for && i < count; i++) {
+        /* libomp may write to the list. */
+        int64_t dependence[3];
+        memcpy(dependence, objects[i], sizeof dependence);
+        wait_for(NULL, get_thread(NULL), 1, dependence, 0, NULL);
+    }
+}
+
 /* libomp may have come with a library whose symbols are not global. Its threads do not survive an unload. */
 static void find_libomp(void) {
     void *libomp = get_policy ? NULL : dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     if (!libomp) return;
-    get_default_device = (int (*)(void))dlsym(libomp, "omp_get_default_device");
-    get_policy = (int (*)(void))dlsym(libomp, "__kmpc_get_target_offload");
+    get_default_device = dlsym(libomp, "omp_get_default_device");
+    get_thread = dlsym(libomp, "__kmpc_global_thread_num");
+    wait_for = dlsym(libomp, "__kmpc_omp_wait_deps");
+    get_policy = dlsym(libomp, "__kmpc_get_target_offload");
 }
 
 static int locate(struct dl_phdr_info *object, size_t size, void *data) {

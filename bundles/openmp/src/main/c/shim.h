@@ -47,8 +47,15 @@ _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2))
 int64_t library_generation(void);
 int default_device(void);
 int offload_policy(void);
+/* Waits for the tasks that some `omp_depend_t` objects depend on. */
+void await_dependences(int count, void **objects);
 
 /* Starts a JVM, if `offload exec` has said how. Returns whether this process has started one. */
 bool start_jvm(void);
 /* Prepares the calling thread for an upcall into a JVM that was started here, and returns whether there is one. */
 bool join_jvm(void);
+
+/* These go around the start of that JVM. */
+void lend_signals(void);
+void take_back_signals(void);
+bool is_fault(int signal);

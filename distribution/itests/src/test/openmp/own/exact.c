@@ -70,6 +70,20 @@ static void counted_once(void) {
     EXPECT(PRESENT(a), 0);
 }
 
+static void attached_again(void) {
+    int data[1] = {0};
+    struct {
+        int *cursor;
+    } holder = {data};
+#pragma omp target data map(to : holder)
+    for (int round = 1; round <= 2; round++) {
+#pragma omp target data map(holder.cursor[0 : 1])
+#pragma omp target
+        ++*holder.cursor++;
+        EXPECT(data[0], round);
+    }
+}
+
 static void bad_arguments(void) {
     char host[32] = {0}, *block = omp_target_alloc(16, 0);
     size_t volume[] = {2, 3}, offsets[] = {0, 2}, sizes[] = {4, 4};
@@ -86,5 +100,6 @@ int main(void) {
     strides(three);
     modifiers_reach_mappers();
     counted_once();
+    attached_again();
     bad_arguments();
 }

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,6 +36,14 @@ static int behave(int argc, char **argv) {
     EXPECT(runs_on_host(), 0);
     for (int i = 0; i < 7; i++) kill(getpid(), numbers[i]);
     EXPECT(caught, 7);
+
+    // The JVM needs this signal, so the handler must stay out of the kernel's sight.
+    EXPECT(signal(SIGSEGV, count_signal) == SIG_DFL, 1);
+    void *in_kernel[4];
+    syscall(SYS_rt_sigaction, SIGSEGV, NULL, in_kernel, 8);
+    EXPECT(in_kernel[0] == (void *)count_signal, 0);
+    raise(SIGSEGV);
+    EXPECT(caught, 8);
 
     sigset_t alarms;
     int number;

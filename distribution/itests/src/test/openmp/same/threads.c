@@ -37,6 +37,18 @@ static void dependences(void) {
     EXPECT(PRESENT(&x), 0);
 }
 
+static void dependent_copy(void) {
+    int x = 1, copy = 0, host = omp_get_initial_device();
+    omp_depend_t written;
+#pragma omp depobj(written) depend(in : x)
+#pragma omp target map(x) nowait depend(out : x)
+    x = 2;
+    EXPECT(omp_target_memcpy_async(&copy, &x, sizeof x, 0, 0, host, host, 1, &written), 0);
+#pragma omp taskwait
+    EXPECT(copy, 2);
+#pragma omp depobj(written) destroy
+}
+
 /* Neither region can end unless the other runs at the same time. */
 static void *meet(void *arrived) {
 #pragma omp target is_device_ptr(arrived)
@@ -58,6 +70,7 @@ int main(void) {
     }
     EXPECT(PRESENT(shared), 0);
     dependences();
+    dependent_copy();
 
     void *arrived = omp_target_memset(omp_target_alloc(sizeof(int), 0), 0, sizeof(int), 0);
     pthread_create(threads, NULL, meet, arrived);
