@@ -1,6 +1,6 @@
 /*
  * One binary for both sides of the OpenMP comparisons. With OFFLOAD_COMMAND set, it runs under that command's `exec`.
- * Usage: openmp empty | fresh | present | cold | bandwidth | lookup COUNT | start
+ * Usage: openmp empty | fresh | present | cold | bandwidth | lookup MAPPINGS USED | start
  */
 #define _GNU_SOURCE
 #include "measure.h"
@@ -18,7 +18,7 @@ static const double WARM_UP_NS = 2e9;
 
 static float *x, *y, *z;
 static char *mapped;
-static long mappings;
+static long used, gap;
 static char **command;
 
 static void empty(void) {
@@ -40,7 +40,7 @@ static void bandwidth(void) {
 static void look_up_at_random(void) {
     static unsigned long state = 1;
     state = state * 6364136223846793005 + 1442695040888963407;
-    require(omp_target_is_present(mapped + (state >> 33) % mappings * SPACING, 0), "a mapping is missing");
+    require(omp_target_is_present(mapped + (state >> 33) % used * gap, 0), "a mapping is missing");
 }
 
 static void start(void) {
@@ -62,7 +62,7 @@ static float *ones(long count) {
     return values;
 }
 
-static void run(const char *work, const char *count) {
+static void run(const char *work, char **counts) {
     long floats = !strcmp(work, "bandwidth") ? LARGE : SMALL;
     x = ones(floats), y = ones(floats), z = ones(SMALL);
     if (!strcmp(work, "empty")) {
@@ -80,8 +80,10 @@ static void run(const char *work, const char *count) {
 #pragma omp target data map(to : x[0 : LARGE]) map(tofrom : y[0 : LARGE])
         measure_warm(bandwidth);
         require(y[0] > 1 && y[LARGE - 1] == y[0], "the result is wrong");
-    } else if (!strcmp(work, "lookup") && count) {
-        mappings = atol(count);
+    } else if (!strcmp(work, "lookup") && counts[0] && counts[1]) {
+        long mappings = atol(counts[0]);
+        used = atol(counts[1]);
+        gap = mappings / used * SPACING;
         mapped = malloc(mappings * SPACING);
         for (long i = 0; i < mappings; i++) {
 #pragma omp target enter data map(alloc : mapped[i * SPACING : 1])
@@ -103,12 +105,12 @@ int main(int argc, char **argv) {
         return 0;
     }
     if (offload && !ours) {
-        execl(offload, offload, "exec", argv[0], argv[1], argv[2], NULL);
+        execl(offload, offload, "exec", argv[0], argv[1], argv[2], argc > 3 ? argv[3] : NULL, NULL);
         require(0, "cannot run the offload command");
     }
     int on_host = 1;
 #pragma omp target map(from : on_host)
     on_host = omp_is_initial_device();
     require(!on_host, "the region did not run on a device");
-    run(argv[1], argv[2]);
+    run(argv[1], argv + 2);
 }

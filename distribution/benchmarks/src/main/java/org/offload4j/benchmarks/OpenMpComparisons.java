@@ -19,13 +19,9 @@ final class OpenMpComparisons {
                 row("region, three fresh maps", 0.4, "fresh"),
                 row("region, three present maps", 0.4, "present"),
                 row("bandwidth-bound loop", 1.05, "bandwidth"),
-                row("look-up among 1 million", Double.NaN, "lookup", MANY),
-                new Comparison(
-                        "OpenMP look-up, growth",
-                        ours("on", "lookup", MANY),
-                        "among 1 thousand",
-                        ours("on", "lookup", FEW),
-                        LOGARITHMIC),
+                growth("look-up, 1 thousand of 1 million", FEW),
+                growth("look-up, any of 1 million", MANY),
+                row("look-up, any of 1 million", Double.NaN, "lookup", MANY, MANY),
                 row("region, first 10 thousand", Double.NaN, "cold"),
                 row("start-up", Double.NaN, "start"),
                 new Comparison(
@@ -39,6 +35,13 @@ final class OpenMpComparisons {
     private static Comparison row(String work, double target, String... arguments) {
         return new Comparison(
                 "OpenMP " + work, ours("on", arguments), "libomptarget", program(Map.of(), arguments), target);
+    }
+
+    /** Using as many mappings on both sides shows the search alone. Using them all adds the misses of the cache. */
+    private static Comparison growth(String work, String used) {
+        Peer few = ours("on", "lookup", FEW, FEW);
+        return new Comparison(
+                "OpenMP " + work, ours("on", "lookup", MANY, used), "1 thousand mapped", few, LOGARITHMIC);
     }
 
     private static Peer ours(String aotCache, String... arguments) {

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 
 /** The process's memory, at addresses that compiled code has vouched for. */
 public final class Memory {
@@ -11,10 +12,13 @@ public final class Memory {
 
     private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+    /** Unlike {@link MemorySegment#get}, a constant handle is quick before the optimising compiler has come. */
+    private static final VarHandle WORDS = JAVA_LONG_UNALIGNED.varHandle();
+
     private Memory() {}
 
     public static long word(long address) {
-        return ALL.get(JAVA_LONG_UNALIGNED, address);
+        return (long) WORDS.get(ALL, address);
     }
 
     public static long word(long array, int index) {
@@ -22,7 +26,7 @@ public final class Memory {
     }
 
     public static void setWord(long array, int index, long value) {
-        ALL.set(JAVA_LONG_UNALIGNED, array + (long) index * WORD, value);
+        WORDS.set(ALL, array + (long) index * WORD, value);
     }
 
     public static int integer(long address) {

@@ -46,7 +46,7 @@ public final class Construct {
                 if (item.has(Item.ATTACH)) {
                     attachIfNew(table, item, number);
                 } else if (item.has(Item.POINTER_AND_OBJECT) && !item.has(Item.LITERAL)) {
-                    attachToObject(table, memory, item, mappingOf(table, i));
+                    attachToObject(table, memory, item, mappingOf(table, i), number);
                 }
             }
         } catch (RuntimeException e) {
@@ -95,15 +95,16 @@ public final class Construct {
         if (holder != null
                 && target != null
                 && (holder.madeBy == number || target.madeBy == number || item.has(Item.ALWAYS))) {
-            table.attach(holder, item.base(), target.toDevice(item.origin()));
+            table.attach(holder, item.base(), target.toDevice(item.origin()), target.madeBy == number);
         }
     }
 
     /** No other item need cover the pointer, so it gets the host's value if its object has no copy. */
-    private static void attachToObject(MappingTable table, DeviceMemory memory, Item item, @Nullable Mapping target) {
+    private static void attachToObject(
+            MappingTable table, DeviceMemory memory, Item item, @Nullable Mapping target, long number) {
         Mapping holder = table.holding(item.base());
         if (holder != null && target != null) {
-            table.attach(holder, item.base(), target.toDevice(item.origin()));
+            table.attach(holder, item.base(), target.toDevice(item.origin()), target.madeBy == number);
         } else if (holder != null && !holder.isAttached(item.base())) {
             memory.writePointer(item.origin(), holder.block, holder.toDevice(item.base()));
         }

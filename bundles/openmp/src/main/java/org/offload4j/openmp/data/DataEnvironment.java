@@ -82,7 +82,7 @@ public final class DataEnvironment {
         check();
         Region region = idleRegion();
         construct.enter(table, memory, ++constructs);
-        region.site = construct.site;
+        region.running = construct;
         running++;
         try {
             region.prepare(construct, table, memory);
@@ -96,7 +96,7 @@ public final class DataEnvironment {
 
     private Region idleRegion() {
         for (int i = 0; i < regions.size(); i++) {
-            if (regions.get(i).site == 0) {
+            if (regions.get(i).running == null) {
                 return regions.get(i);
             }
         }
@@ -211,7 +211,7 @@ public final class DataEnvironment {
         if (!isIntact()) {
             return;
         }
-        if (regions.stream().anyMatch(region -> library.contains(region.site))) {
+        if (regions.stream().anyMatch(region -> region.running != null && library.contains(region.running.site))) {
             throw new OffloadException(ErrorCode.BUSY, "one of the library's target regions is running");
         }
         for (Mapping mapping : table.all()) {

@@ -132,8 +132,9 @@ final class MappingTable {
         return found != null && found.contains(pointer, Memory.WORD) ? found : null;
     }
 
-    void attach(Mapping holder, long pointer, long deviceValue) {
-        if (holder.attach(pointer, deviceValue)) {
+    /** A new target may have an old one's address, and a kernel may have changed the pointer since. */
+    void attach(Mapping holder, long pointer, long deviceValue, boolean targetIsNew) {
+        if (holder.attach(pointer, deviceValue) || targetIsNew) {
             memory.writePointer(deviceValue, holder.block, holder.toDevice(pointer));
         }
     }

@@ -22,8 +22,9 @@ final class Region {
 
     private record PrivateCopy(Item item, Block block) {}
 
-    /** The construct that is running, or 0. */
-    long site;
+    /** The construct that it is running, if any. */
+    @Nullable
+    Construct running;
 
     private final DeviceQueue queue;
     private final Long caller;
@@ -87,7 +88,7 @@ final class Region {
         }
         Mapping lambda = table.holding(field);
         if (lambda != null) {
-            table.attach(lambda, field, value);
+            table.attach(lambda, field, value, false);
         }
     }
 
@@ -96,7 +97,7 @@ final class Region {
     }
 
     void release(DeviceMemory memory) {
-        site = 0;
+        running = null;
         anchor = null;
         while (!privateCopies.isEmpty()) {
             memory.free(privateCopies.removeLast().block());

@@ -38,6 +38,9 @@ public final class Server implements AutoCloseable {
         try {
             disconnect = shim.connect(
                     MethodHandles.lookup().bind(this, "answer", MethodType.methodType(long.class, long.class)));
+        } catch (OffloadException e) {
+            devices.removeAll();
+            throw e;
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("the upcall has no method", e);
         }
