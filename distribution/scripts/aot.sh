@@ -32,7 +32,7 @@ use_aot_cache() {
         # Through a subshell, so that it is no child of the JVM. It must not hold the caller's pipes open.
         (
             close_inherited_files
-            make_aot_cache --nonblock nice -n 19 &
+            make_aot_cache later &
         ) </dev/null &>/dev/null
     fi
 }
@@ -49,21 +49,29 @@ close_inherited_files() {
 warm_up() {
     find_aot_cache || fail "no ahead-of-time cache can be used: it needs a writable OFFLOAD_CACHE," \
         "an OFFLOAD_AOT other than off, and no JVM options but -D"
-    make_aot_cache --exclusive || fail "the ahead-of-time cache could not be made; see $aot.log"
+    make_aot_cache now || fail "the ahead-of-time cache could not be made; see $aot.log"
     echo "$aot"
 }
 
-# Takes an option for flock, and a command to run the training under.
+# Takes 'now', or 'later' to give way to the user's command and to another training.
 make_aot_cache() (
     local folder=${aot%/*} work=${aot%/*}/training
     umask 077
-    mkdir -p "$folder" && cd "$folder" && exec 9>lock && flock "$1" 9 || exit 1
-    shift
+    local -a priority=()
+    mkdir -p "$folder" && cd "$folder" && exec 9>lock || exit 1
+    if [ "$1" = now ]; then
+        flock 9 || exit 1
+    else
+        flock --nonblock 9 || exit 1
+        # The script's process has become the command's JVM. Even a low priority would slow its start.
+        timeout 10 tail --pid=$$ -s 0.2 -f /dev/null || true
+        priority=(nice -n 19)
+    fi
     [ ! -f "$aot" ] || exit 0
     rm -rf "$work" && mkdir "$work" && cd "$work" || exit 1
     # None of the user's settings, so that the training opens no socket, deploys nothing and touches no accelerator.
-    # Two steps, because the one-step form passes the class path on in a way that fails for some paths.
-    local -a java=("$@" env -i PATH="$PATH" CC="${CC:-}" LC_ALL="${LC_ALL:-${LC_CTYPE:-${LANG:-}}}" OFFLOAD_CACHE=kernels
+    local -a java=("${priority[@]}" env -i PATH="$PATH" CC="${CC:-}" OFFLOAD_CACHE=kernels
+        LC_ALL="${LC_ALL:-${LC_CTYPE:-${LANG:-}}}"
         "$JAVA_HOME/bin/java" "${java_flags[@]}" -cp "$class_path" -XX:AOTConfiguration=recording)
     "${java[@]}" -XX:AOTMode=record -Djava.io.tmpdir="$work" org.offload4j.launcher.Training &>"$aot.log" &&
         "${java[@]}" -XX:AOTMode=create -XX:AOTCache=draft &>>"$aot.log" &&
