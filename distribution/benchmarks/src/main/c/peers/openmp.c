@@ -13,8 +13,8 @@
 
 enum { SMALL = 64, LARGE = 16 << 20, SPACING = 16, COLD_REGIONS = 10000 };
 
-/* Long enough for the JIT compiler. Both sides get it, and `cold` shows what comes before. */
-static const double WARM_UP_NS = 2e9;
+/* Long enough for the JIT compiler on a busy machine. Both sides get it, and `cold` shows what comes before. */
+enum { REGION_WARM_UP_SECONDS = 10, OTHER_WARM_UP_SECONDS = 2 };
 
 static float *x, *y, *z;
 static char *mapped;
@@ -50,8 +50,8 @@ static void start(void) {
     require(waitpid(child, &status, 0) == child && status == 0, "the program failed");
 }
 
-static void measure_warm(void (*operation)(void)) {
-    for (double begin = now_ns(); now_ns() - begin < WARM_UP_NS;) operation();
+static void measure_warm(void (*operation)(void), int seconds) {
+    for (double begin = now_ns(); now_ns() - begin < seconds * 1e9;) operation();
     measure(operation);
 }
 
@@ -66,19 +66,19 @@ static void run(const char *work, char **counts) {
     long floats = !strcmp(work, "bandwidth") ? LARGE : SMALL;
     x = ones(floats), y = ones(floats), z = ones(SMALL);
     if (!strcmp(work, "empty")) {
-        measure_warm(empty);
+        measure_warm(empty, REGION_WARM_UP_SECONDS);
     } else if (!strcmp(work, "fresh")) {
-        measure_warm(three_maps);
+        measure_warm(three_maps, REGION_WARM_UP_SECONDS);
         require(z[0] == 2, "the result is wrong");
     } else if (!strcmp(work, "present")) {
 #pragma omp target data map(to : x[0 : SMALL], y[0 : SMALL]) map(tofrom : z[0 : SMALL])
-        measure_warm(three_maps);
+        measure_warm(three_maps, REGION_WARM_UP_SECONDS);
         require(z[0] == 2, "the result is wrong");
     } else if (!strcmp(work, "cold")) {
         printf("%.3f\n", mean_ns(three_maps, COLD_REGIONS));
     } else if (!strcmp(work, "bandwidth")) {
 #pragma omp target data map(to : x[0 : LARGE]) map(tofrom : y[0 : LARGE])
-        measure_warm(bandwidth);
+        measure_warm(bandwidth, OTHER_WARM_UP_SECONDS);
         require(y[0] > 1 && y[LARGE - 1] == y[0], "the result is wrong");
     } else if (!strcmp(work, "lookup") && counts[0] && counts[1]) {
         long mappings = atol(counts[0]);
@@ -88,7 +88,7 @@ static void run(const char *work, char **counts) {
         for (long i = 0; i < mappings; i++) {
 #pragma omp target enter data map(alloc : mapped[i * SPACING : 1])
         }
-        measure_warm(look_up_at_random);
+        measure_warm(look_up_at_random, OTHER_WARM_UP_SECONDS);
     } else {
         require(!strcmp(work, "once"), "unknown work");
     }
