@@ -13,7 +13,7 @@
   <name>Offload4j API</name>
 
   <properties>
-    <doclint>all,-missing,-reference</doclint>
+    <doclint>all,-missing</doclint>
   </properties>
 
   <dependencies>

@@ -9,14 +9,14 @@ public interface Registry extends DeviceRegistry {
     /**
      * Builds pools and devices for a plugin, and takes over the lease.
      *
-     * @throws OffloadException if a backend of that name is attached; the lease then stays with the caller
+     * @throws org.offload4j.OffloadException if a backend of that name is attached; the lease then stays with the caller
      */
     Attachment attach(Lease lease);
 
     /** A plugin's place in the runtime. */
     @ProviderType
     interface Attachment {
-        /** Registers the {@link Device} services. Blocks while their users activate. */
+        /** Registers the {@link org.offload4j.Device} services. Blocks while their users activate. */
         void publish();
 
         /**
