@@ -131,6 +131,10 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Many tests wait, or keep one core busy. Some count temporary files, so each JVM has a folder of its own. -->
+          <forkCount>2</forkCount>
+          <workingDirectory>${java.io.tmpdir}/offload4j-tests-${user.name}-${surefire.forkNumber}</workingDirectory>
+          <argLine>${test.jvm.flags} -Djava.io.tmpdir=${java.io.tmpdir}/offload4j-tests-${user.name}-${surefire.forkNumber}</argLine>
           <systemPropertyVariables>
             <offload4j.version>${project.version}</offload4j.version>
           </systemPropertyVariables>

@@ -35,6 +35,7 @@ enum ClFunction {
     clGetEventInfo("lilll"),
     clGetEventProfilingInfo("lilll"),
     clWaitForEvents("il"),
+    clRetainEvent("l"),
     clReleaseEvent("l");
 
     final String parameters;

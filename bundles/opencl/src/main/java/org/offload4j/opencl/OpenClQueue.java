@@ -7,6 +7,8 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceInfo;
 import org.offload4j.DeviceLostException;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
@@ -20,6 +22,9 @@ final class OpenClQueue implements DriverQueue {
     private final OpenCl cl;
     private final long handle;
     private final boolean timed;
+
+    /** Null for a GPU, whose driver may spin while it waits. */
+    private final @Nullable Waker waker;
 
     /** By operation, in a ring. Zero stands for none. */
     private final long[] events = new long[DeviceQueue.DEPTH];
@@ -35,6 +40,7 @@ final class OpenClQueue implements DriverQueue {
         this.device = device;
         this.timed = timed;
         cl = device.cl;
+        waker = device.info().type() == DeviceInfo.Type.CPU ? new Waker(cl) : null;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment properties =
                     arena.allocateFrom(JAVA_LONG, Cl.CL_QUEUE_PROPERTIES, timed ? Cl.CL_QUEUE_PROFILING_ENABLE : 0, 0);
@@ -129,6 +135,11 @@ final class OpenClQueue implements DriverQueue {
         return finished;
     }
 
+    @Override
+    public boolean wake(Thread waiter, long operation) {
+        return waker != null && operation > finished && waker.wake(waiter, events[slot(operation)]);
+    }
+
     private void forget(long operation) {
         if (events[slot(operation)] != 0) {
             cl.raw(ClFunction.clReleaseEvent, events[slot(operation)]);
@@ -159,6 +170,9 @@ final class OpenClQueue implements DriverQueue {
 
     @Override
     public void destroy() {
+        if (waker != null) {
+            waker.close();
+        }
         IntStream.range(0, events.length).forEach(this::forget);
         cl.call(ClFunction.clReleaseCommandQueue, handle);
     }

@@ -11,8 +11,8 @@ import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.openmp.OpenMpLibrary;
 import org.offload4j.openmp.abi.SharedObject;
-import org.offload4j.openmp.target.Library;
-import org.offload4j.openmp.target.Server;
+import org.offload4j.openmp.server.Library;
+import org.offload4j.openmp.server.Server;
 
 /** A loaded file. Its symbols belong to an arena, which cannot close during a call, and refuses calls once it has. */
 final class LibraryHandle implements OpenMpLibrary {

@@ -9,7 +9,7 @@ import org.offload4j.Device;
 import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
-import org.offload4j.openmp.target.Server;
+import org.offload4j.openmp.server.Server;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;

@@ -1,4 +1,4 @@
-package org.offload4j.openmp.target;
+package org.offload4j.openmp.server;
 
 import java.lang.System.Logger.Level;
 import java.lang.invoke.MethodHandles;

@@ -1,4 +1,4 @@
-package org.offload4j.openmp.target;
+package org.offload4j.openmp.server;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

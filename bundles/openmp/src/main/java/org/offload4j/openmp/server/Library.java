@@ -1,4 +1,4 @@
-package org.offload4j.openmp.target;
+package org.offload4j.openmp.server;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
