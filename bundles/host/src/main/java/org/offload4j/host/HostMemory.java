@@ -4,16 +4,12 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
 
-/** Copies and fills. */
+/** Fills memory. */
 final class HostMemory {
     /** Small enough to stay in the first-level cache while it is copied over a range. */
     private static final long PATTERN_BYTES = 16 << 10;
 
     private HostMemory() {}
-
-    static void copy(MemorySegment from, MemorySegment to) {
-        to.copyFrom(from);
-    }
 
     static void fill(long to, long pattern, int width, long count) {
         long bytes = count * width;

@@ -108,13 +108,13 @@ final class HostQueue implements DriverQueue {
 
     @Override
     public boolean writeNow(MemorySegment from, long to) {
-        HostMemory.copy(from, Libc.memory(to, from.byteSize()));
+        Libc.memory(to, from.byteSize()).copyFrom(from);
         return true;
     }
 
     @Override
     public boolean readNow(long from, MemorySegment to) {
-        HostMemory.copy(Libc.memory(from, to.byteSize()), to);
+        to.copyFrom(Libc.memory(from, to.byteSize()));
         return true;
     }
 

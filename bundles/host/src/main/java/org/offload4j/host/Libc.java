@@ -12,6 +12,9 @@ import org.offload4j.OffloadException;
 
 /** The C library's functions that this backend calls, and the call of a kernel. Addresses are plain longs. */
 final class Libc {
+    /** A slice of this is cheaper than a new segment, for which the JDK checks the caller each time. */
+    private static final MemorySegment ALL_MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
     static final int RTLD_NOW = 2;
     static final int RTLD_NOLOAD = 4;
     static final int RTLD_NODELETE = 0x1000;
@@ -105,11 +108,11 @@ final class Libc {
     }
 
     static MemorySegment memory(long address, long bytes) {
-        return MemorySegment.ofAddress(address).reinterpret(bytes);
+        return ALL_MEMORY.asSlice(address, bytes);
     }
 
     private static String string(long address) {
-        return address == 0 ? "unknown" : memory(address, Long.MAX_VALUE).getString(0);
+        return address == 0 ? "unknown" : ALL_MEMORY.getString(address);
     }
 
     private static MemorySegment find(String name) {
