@@ -22,12 +22,13 @@ mkdir target/{lib,instant,twins}
 compile=(cc -std=gnu17 -O2 -g -Wall -Wextra -Werror -fPIC -shared -fvisibility=hidden -I"$root/device-rtl/include")
 
 # Takes the folder of sources and the library's name. LLVM's plugins open a library by its name without the version.
+# They also close it while its threads run, so it must never be unmapped.
 driver() {
     local sources=(common/*.c) source
     for source in "$1"/*.c; do
         [[ $source == *_test.c ]] || sources+=("$source")
     done
-    local build=("${compile[@]}" -Icommon -DSI_TARGET="\"$PWD/target\"" "${sources[@]}" -pthread -Wl,-Bsymbolic -Wl,-soname,"$2")
+    local build=("${compile[@]}" -Icommon -DSI_TARGET="\"$PWD/target\"" "${sources[@]}" -pthread -Wl,-Bsymbolic,-z,nodelete,-soname,"$2")
     mkdir target/{lib,instant}/"$1"
     "${build[@]}" -DSI_INSTANT -Wno-unused -o "target/instant/$1/$2" &
     "${build[@]}" -o "target/lib/$1/$2"

@@ -3,6 +3,9 @@ package org.offload4j.itests.vendors;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -138,6 +141,17 @@ abstract class OverStandIn {
                 .isZero();
         assertThat(result.out()).containsPattern("\\d{3} passed, 0 failed");
         return result.out();
+    }
+
+    /** LLVM closes a driver at exit while its streams live, and the stand-in's threads need their code. */
+    @Test
+    final void theStandInStaysMappedWhenItIsClosed() throws IOException {
+        Path copy = Files.copy(vendor.library(), folder.resolve("closed.so"));
+        try (Arena arena = Arena.ofConfined()) {
+            assertThat(SymbolLookup.libraryLookup(copy, arena).find("stand_in_live"))
+                    .isPresent();
+        }
+        assertThat(Files.readString(Path.of("/proc/self/maps"))).contains(copy.toString());
     }
 
     @Test
