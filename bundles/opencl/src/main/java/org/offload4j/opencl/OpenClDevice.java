@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
+import org.offload4j.Capability;
 import org.offload4j.DeviceInfo;
 import org.offload4j.MemoryKind;
 import org.offload4j.OutOfDeviceMemoryException;
@@ -18,6 +19,12 @@ final class OpenClDevice implements DeviceDriver {
     final OpenCl cl;
     final Processor processor;
 
+    /**
+     * Whether the host may touch all the device's memory while no command does. Fine-grained blocks allow that, and on a
+     * CPU they cost nothing. A copy then need not wake one of the driver's threads, which takes longer than a small copy.
+     */
+    final boolean hostAccess;
+
     private final DeviceInfo info;
     private final AtomicLong allocated = new AtomicLong();
     private volatile long context;
@@ -26,6 +33,7 @@ final class OpenClDevice implements DeviceDriver {
         this.cl = cl;
         this.processor = processor;
         this.info = info;
+        hostAccess = info.type() == DeviceInfo.Type.CPU && info.capabilities().contains(Capability.SHARED_MEMORY);
     }
 
     long context() {
@@ -68,7 +76,8 @@ final class OpenClDevice implements DeviceDriver {
     /** Drivers promise more than they have, and fail only when it is used. */
     @Override
     public long allocate(MemoryKind kind, long bytes) {
-        long flags = Cl.CL_MEM_READ_WRITE | (kind == MemoryKind.SHARED ? Cl.CL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
+        boolean fine = hostAccess || kind == MemoryKind.SHARED;
+        long flags = Cl.CL_MEM_READ_WRITE | (fine ? Cl.CL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
         long address = allocated.addAndGet(bytes) <= info.memoryBytes()
                 ? cl.raw(ClFunction.clSVMAlloc, context, flags, bytes, 0)
                 : 0;

@@ -72,6 +72,22 @@ final class OpenClQueue implements DriverQueue {
     }
 
     @Override
+    public boolean writeNow(MemorySegment from, long to) {
+        if (device.hostAccess) {
+            MemorySegment.ofAddress(to).reinterpret(from.byteSize()).copyFrom(from);
+        }
+        return device.hostAccess;
+    }
+
+    @Override
+    public boolean readNow(long from, MemorySegment to) {
+        if (device.hostAccess) {
+            to.copyFrom(MemorySegment.ofAddress(from).reinterpret(to.byteSize()));
+        }
+        return device.hostAccess;
+    }
+
+    @Override
     public boolean fill(MemoryKind kind, long to, long pattern, int width, long count) {
         if (kind == MemoryKind.PINNED) {
             return false;
