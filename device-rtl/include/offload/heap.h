@@ -58,13 +58,13 @@ OFFLOAD__INLINE __attribute__((noreturn)) void offload__fail_in_heap(int kind, u
 
 /* Never returns null: when there is no room, the kernel stops. */
 OFFLOAD__INLINE void *offload_malloc(size_t size) {
-    void *block = offload__allocate((struct offload__heap *)offload__current.heap, size);
+    void *block = offload__allocate((struct offload__heap *)offload__current_heap, size);
     if (OFFLOAD__UNLIKELY(!block)) offload__fail_in_heap(OFFLOAD__HEAP_EXHAUSTED, size);
     return block;
 }
 
 OFFLOAD__INLINE void offload_free(void *block) {
-    if (OFFLOAD__UNLIKELY(!offload__release((struct offload__heap *)offload__current.heap, block)))
+    if (OFFLOAD__UNLIKELY(!offload__release((struct offload__heap *)offload__current_heap, block)))
         offload__fail_in_heap(OFFLOAD__BAD_FREE, (uintptr_t)block);
 }
 

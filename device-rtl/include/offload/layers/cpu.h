@@ -62,7 +62,16 @@ static __thread struct {
     const uint64_t *arguments;
 } offload__self __attribute__((unused));
 
+/*
+ * Finding a thread's variable costs a call, which the compiler repeats in a loop unless it is of a const function. Only
+ * the heap uses this: once the address is known, other code has to reload ids after every store.
+ */
+static __attribute__((const, noinline, unused)) struct offload__context *offload__find_context(void) {
+    return &offload__self.context;
+}
+
 #define offload__current offload__self.context
+#define offload__current_heap (offload__find_context()->heap)
 #define offload_dynamic_shared() (offload__self.shared)
 
 OFFLOAD__INLINE long offload_thread_id(int dimension) { return offload__self.item.id[dimension]; }

@@ -15,6 +15,7 @@ extern __local __attribute__((aligned(16))) char offload__dynamic_shared[];
  * same values before it reads them, which needs no barrier. The compiler drops all this where nothing reads it.
  */
 OFFLOAD_SHARED __attribute__((unused)) struct offload__context offload__current;
+#define offload__current_heap offload__current.heap
 
 #define OFFLOAD__ATOMIC(operation, ...) __scoped_atomic_##operation(__VA_ARGS__, __MEMORY_SCOPE_DEVICE)
 #define OFFLOAD__PICK(dimension, prefix) ((dimension) == 0 ? prefix##x() : (dimension) == 1 ? prefix##y() : prefix##z())

@@ -29,8 +29,12 @@ final class Veo {
     static final int VEO_STATE_EXIT = 4;
     static final long VEO_REQUEST_ID_INVALID = -1;
 
-    /** Linked at their first use, so that a machine without the library starts sooner. */
+    /**
+     * These only store a value, so the thread need not leave Java's state for them, which would cost more than they do.
+     * They are linked at their first use, so that a machine without the library starts sooner.
+     */
     private static final class Setters {
+        static final MethodHandle INTEGER = setter(JAVA_LONG);
         static final MethodHandle FLOAT = setter(JAVA_FLOAT);
         static final MethodHandle DOUBLE = setter(JAVA_DOUBLE);
     }
@@ -53,32 +57,42 @@ final class Veo {
 
     /** Sets an argument by its exact type: the card keeps a float in other bits of its slot than an integer. */
     void set(long arguments, int index, ScalarType type, long bits) {
-        long status = switch (type) {
-            case BOOL, UINT8, BITS8 -> call(VeoFunction.veo_args_set_u8, arguments, index, bits);
-            case INT8 -> call(VeoFunction.veo_args_set_i8, arguments, index, (byte) bits);
-            case UINT16, BITS16 -> call(VeoFunction.veo_args_set_u16, arguments, index, bits);
-            case INT16 -> call(VeoFunction.veo_args_set_i16, arguments, index, (short) bits);
-            case UINT32, BITS32 -> call(VeoFunction.veo_args_set_u32, arguments, index, bits);
-            case INT32 -> call(VeoFunction.veo_args_set_i32, arguments, index, bits);
-            case UINT64, BITS64, OPAQUE -> call(VeoFunction.veo_args_set_u64, arguments, index, bits);
-            case INT64 -> call(VeoFunction.veo_args_set_i64, arguments, index, bits);
-            case FLOAT, DOUBLE -> setReal(arguments, index, type, bits);
-        };
-        if ((int) status != 0) {
+        MemorySegment setter = MemorySegment.ofAddress(bound(setterOf(type)).address());
+        int status;
+        try {
+            status = switch (type) {
+                case FLOAT ->
+                    (int) Setters.FLOAT.invokeExact(setter, arguments, index, Float.intBitsToFloat((int) bits));
+                case DOUBLE ->
+                    (int) Setters.DOUBLE.invokeExact(setter, arguments, index, Double.longBitsToDouble(bits));
+                default -> (int) Setters.INTEGER.invokeExact(setter, arguments, index, extended(type, bits));
+            };
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+        if (status != 0) {
             throw failure("argument " + (index + 1) + " could not be set");
         }
     }
 
-    private int setReal(long arguments, int index, ScalarType type, long bits) {
-        try {
-            return type == ScalarType.FLOAT
-                    ? (int) Setters.FLOAT.invokeExact(
-                            address(VeoFunction.veo_args_set_float), arguments, index, Float.intBitsToFloat((int) bits))
-                    : (int) Setters.DOUBLE.invokeExact(
-                            address(VeoFunction.veo_args_set_double), arguments, index, Double.longBitsToDouble(bits));
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
+    private static VeoFunction setterOf(ScalarType type) {
+        return switch (type) {
+            case BOOL, UINT8, BITS8 -> VeoFunction.veo_args_set_u8;
+            case INT8 -> VeoFunction.veo_args_set_i8;
+            case UINT16, BITS16 -> VeoFunction.veo_args_set_u16;
+            case INT16 -> VeoFunction.veo_args_set_i16;
+            case UINT32, BITS32 -> VeoFunction.veo_args_set_u32;
+            case INT32 -> VeoFunction.veo_args_set_i32;
+            case UINT64, BITS64, OPAQUE -> VeoFunction.veo_args_set_u64;
+            case INT64 -> VeoFunction.veo_args_set_i64;
+            case FLOAT -> VeoFunction.veo_args_set_float;
+            case DOUBLE -> VeoFunction.veo_args_set_double;
+        };
+    }
+
+    /** C's callers extend an integer that is narrower than 32 bits. */
+    private static long extended(ScalarType type, long bits) {
+        return type == ScalarType.INT8 ? (byte) bits : type == ScalarType.INT16 ? (short) bits : bits;
     }
 
     static OffloadException failure(String what) {
@@ -91,12 +105,10 @@ final class Veo {
         return functions[function.ordinal()];
     }
 
-    private MemorySegment address(VeoFunction function) {
-        return MemorySegment.ofAddress(bound(function).address());
-    }
-
     private static MethodHandle setter(MemoryLayout value) {
-        return Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_INT, value));
+        return Linker.nativeLinker()
+                .downcallHandle(
+                        FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_INT, value), Linker.Option.critical(false));
     }
 
     private static long newClock() {

@@ -25,7 +25,7 @@ enum VeoFunction {
     veo_args_set_u32("lii"),
     veo_args_set_i64("lil"),
     veo_args_set_u64("lil"),
-    /** These two also take a real number, so {@link Veo} has handles of their own for them. */
+    /** These two also take a real number, which has no letter. */
     veo_args_set_float("li"),
     veo_args_set_double("li"),
     veo_call_async("lll"),
