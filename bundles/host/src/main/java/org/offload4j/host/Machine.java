@@ -22,21 +22,35 @@ public final class Machine {
             case "Linux on aarch64" -> "aarch64";
             default -> throw new BackendUnavailableException(platform + " is not supported");
         };
-        long memory = field("/proc/meminfo", "MemTotal")
-                .map(kibibytes -> 1024 * Long.parseLong(kibibytes.replaceAll("\\D", "")))
-                .orElseThrow(() -> new BackendUnavailableException("/proc/meminfo cannot be read"));
+
         return new DeviceInfo(
-                field("/proc/cpuinfo", "model name").orElse(architecture + " CPU"),
+                field(Path.of("/proc/cpuinfo"), "model name").orElse(architecture + " CPU"),
                 "cpu",
                 DeviceInfo.Type.CPU,
                 architecture,
                 Runtime.getRuntime().availableProcessors(),
-                memory,
+                memoryBytes(Path.of("/")),
                 EnumSet.allOf(Capability.class));
     }
 
-    private static Optional<String> field(String file, String name) {
-        try (Stream<String> lines = Files.lines(Path.of(file))) {
+    /** The machine's memory, or a container's limit if that is less, since Linux kills a process that goes beyond it. */
+    static long memoryBytes(Path root) throws BackendUnavailableException {
+        long machine = 1024
+                * number(root.resolve("proc/meminfo"), "MemTotal")
+                        .orElseThrow(() -> new BackendUnavailableException("/proc/meminfo cannot be read"));
+        return Math.min(
+                machine, number(root.resolve("sys/fs/cgroup/memory.max"), "").orElse(machine));
+    }
+
+    private static Optional<Long> number(Path file, String name) {
+        return field(file, name)
+                .map(text -> text.replaceAll("\\D", ""))
+                .filter(digits -> !digits.isEmpty())
+                .map(Long::valueOf);
+    }
+
+    private static Optional<String> field(Path file, String name) {
+        try (Stream<String> lines = Files.lines(file)) {
             return lines.filter(line -> line.startsWith(name))
                     .map(line -> line.substring(line.indexOf(':') + 1).strip())
                     .findFirst();
