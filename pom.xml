@@ -42,7 +42,7 @@
     <!-- The date of every entry in every archive, so that the same sources give the same bytes. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
-    <offload4j.root>${maven.multiModuleProjectDirectory}</offload4j.root>
+    <checkout.root>${maven.multiModuleProjectDirectory}</checkout.root>
     <test.jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.jvm.flags>
     <!-- Waits yield on purpose, and handles are compared by identity. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ThreadPriorityCheck:OFF -Xep:ReferenceEquality:OFF -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
@@ -404,7 +404,7 @@
               <OFFLOAD_CACHE>${project.build.directory}/kernel-cache</OFFLOAD_CACHE>
             </environmentVariables>
             <systemPropertyVariables>
-              <offload4j.root>${offload4j.root}</offload4j.root>
+              <checkout.root>${checkout.root}</checkout.root>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
@@ -420,13 +420,13 @@
               <OFFLOAD_CUDA_LIBRARY>absent</OFFLOAD_CUDA_LIBRARY>
               <OFFLOAD_AMDGPU_LIBRARY>absent</OFFLOAD_AMDGPU_LIBRARY>
               <OFFLOAD_VE_LIBRARY>absent</OFFLOAD_VE_LIBRARY>
-              <OFFLOAD_VE_ROOT>${offload4j.root}/distribution/stand-ins/target/ve-root</OFFLOAD_VE_ROOT>
-              <OFFLOAD_NCC>${offload4j.root}/distribution/stand-ins/ncc.sh</OFFLOAD_NCC>
+              <OFFLOAD_VE_ROOT>${checkout.root}/distribution/stand-ins/target/ve-root</OFFLOAD_VE_ROOT>
+              <OFFLOAD_NCC>${checkout.root}/distribution/stand-ins/ncc.sh</OFFLOAD_NCC>
               <POCL_CACHE_DIR>${project.build.directory}/pocl-cache</POCL_CACHE_DIR>
               <OFFLOAD_OPENCL_LIBRARY>absent</OFFLOAD_OPENCL_LIBRARY>
             </environmentVariables>
             <systemPropertyVariables>
-              <offload4j.root>${offload4j.root}</offload4j.root>
+              <checkout.root>${checkout.root}</checkout.root>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

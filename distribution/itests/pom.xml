@@ -136,7 +136,7 @@
           <workingDirectory>${java.io.tmpdir}/offload4j-tests-${user.name}-${surefire.forkNumber}</workingDirectory>
           <argLine>${test.jvm.flags} -Djava.io.tmpdir=${java.io.tmpdir}/offload4j-tests-${user.name}-${surefire.forkNumber}</argLine>
           <systemPropertyVariables>
-            <offload4j.version>${project.version}</offload4j.version>
+            <checkout.version>${project.version}</checkout.version>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -17,5 +17,5 @@ export OFFLOAD_CACHE=$benchmarks/target/kernel-cache
 prepare_java
 # Now, and not in the background while something is being measured.
 (OFFLOAD_AOT=on warm_up) >/dev/null || true
-exec "$JAVA_HOME/bin/java" "${java_options[@]}" -Doffload4j.benchmarks="$benchmarks" \
+exec "$JAVA_HOME/bin/java" "${java_options[@]}" -Dbench.folder="$benchmarks" \
     -cp "$benchmarks/target/offload4j-benchmarks.jar:$benchmarks/target/lib/*" org.offload4j.benchmarks.Report "$@"

@@ -19,7 +19,7 @@ public class Host {
     final Kernel empty = program.kernel("empty");
 
     static Path folder() {
-        return Path.of(System.getProperty("offload4j.benchmarks"));
+        return Path.of(System.getProperty("bench.folder"));
     }
 
     static Path checkout() {

@@ -11,7 +11,7 @@ import org.offload4j.Offload;
 
 /** Measures both sides of each comparison in turns, so that a machine's changing load falls on both, and prints a table. */
 public final class Report {
-    private static final int ROUNDS = Math.max(1, Integer.getInteger("offload4j.rounds", 3));
+    private static final int ROUNDS = Math.max(1, Integer.getInteger("bench.rounds", 3));
 
     private Report() {}
 

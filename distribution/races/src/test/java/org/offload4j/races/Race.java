@@ -4,7 +4,7 @@ import org.jetbrains.lincheck.Lincheck;
 
 /** Has Lincheck try the interleavings of some threads, which switch at every shared read and write. */
 public final class Race {
-    private static final int INTERLEAVINGS = Integer.getInteger("offload4j.interleavings", 300);
+    private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 300);
 
     private Race() {}
 

@@ -25,6 +25,10 @@ final class SettingSources {
     private static final Pattern OF_OUR_BUNDLES =
             Pattern.compile("socket|\\w+[.]library|ve[.]root|host[.]devices|(openmp|libomptarget)[.]info");
 
+    /** The launcher and the shell pass these as properties alone. */
+    private static final Pattern ONLY_PROPERTIES =
+            Pattern.compile("config|deploy|aot[.]file|selftest[.]timeout|shipped([.].*)?");
+
     /** What Config Admin and its agents add by themselves. */
     private static final Pattern NOT_OURS = Pattern.compile("(service|felix|osgi)\\..*|[.:#].*");
 
@@ -48,6 +52,11 @@ final class SettingSources {
                 warnOfUnknown(setting.source());
             }
         });
+        for (String name : System.getProperties().stringPropertyNames()) {
+            if (name.startsWith(PREFIX) && !isProperty(name.substring(PREFIX.length()))) {
+                warnOfUnknown("the property " + name);
+            }
+        }
     }
 
     /** Throws {@link OffloadException} for a bad value. */
@@ -67,6 +76,12 @@ final class SettingSources {
             }
         }
         return Settings.from(option -> Optional.ofNullable(all.get(option)));
+    }
+
+    private boolean isProperty(String key) {
+        return Option.named(key).filter(option -> option.key().equals(key)).isPresent()
+                || ONLY_PROPERTIES.matcher(key).matches()
+                || isForAnother(key);
     }
 
     /** Other bundles read the file too. Of a backend that is not ours, only the name can be checked. */

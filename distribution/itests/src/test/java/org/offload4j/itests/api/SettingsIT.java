@@ -44,6 +44,17 @@ class SettingsIT {
     }
 
     @Test
+    void aMistypedPropertyGetsAWarning() {
+        try (var _ = SystemProperty.set("heap.sise", "1M");
+                var _ = SystemProperty.set("host.devices", 2);
+                var logged = new Logged()) {
+            assertThat(heap().bytes()).isEqualTo(512 << 20);
+            assertThat(logged.messages)
+                    .containsExactly("the property offload4j.heap.sise is ignored: there is no such setting");
+        }
+    }
+
+    @Test
     void everyExampleInTheShippedFileIsValid() throws IOException {
         String shipped = Files.readString(Checkout.file("distribution/conf/offload4j.conf"));
         Path file = Files.writeString(folder.resolve("a.conf"), shipped.replaceAll("(?m)^#(?=\\w)", ""));

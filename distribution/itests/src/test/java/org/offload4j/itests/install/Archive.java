@@ -12,7 +12,7 @@ import org.offload4j.itests.support.Command;
 
 /** The archive that this build has made, unpacked into a folder with spaces in its path. */
 record Archive(Path top) {
-    static final String VERSION = System.getProperty("offload4j.version");
+    static final String VERSION = System.getProperty("checkout.version");
     static final String FILE = "distribution/target/offload4j-" + VERSION + ".tar.gz";
     static final String SAXPY_RESULT = "[12.0, 24.0, 36.0]\n";
 

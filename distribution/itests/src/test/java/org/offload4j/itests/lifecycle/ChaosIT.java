@@ -42,11 +42,11 @@ import org.osgi.framework.ServiceReference;
 
 /**
  * Threads work on every backend while others change the backends and the runtime, and the stand-in drivers fail.
- * {@code -Doffload4j.chaos.seconds} and {@code -Doffload4j.chaos.seed} set the length and each thread's choices.
+ * {@code -Dchaos.seconds} and {@code -Dchaos.seed} set the length and each thread's choices.
  */
 class ChaosIT extends LifecycleFixture {
-    private static final long SEED = Long.getLong("offload4j.chaos.seed", 20_261_225);
-    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("offload4j.chaos.seconds", 50));
+    private static final long SEED = Long.getLong("chaos.seed", 20_261_225);
+    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("chaos.seconds", 50));
 
     private final Map<String, Path> jars = new TreeMap<>(Map.of(
             "host",

@@ -19,9 +19,9 @@ import org.offload4j.itests.support.Checkout;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.Constants;
 
-/** The host backend is installed, used and uninstalled many times: {@code -Doffload4j.cycles}. */
+/** The host backend is installed, used and uninstalled many times: {@code -Dcycles}. */
 class CyclesIT extends LifecycleFixture {
-    private static final int CYCLES = Integer.getInteger("offload4j.cycles", 300);
+    private static final int CYCLES = Integer.getInteger("cycles", 300);
     private static final int READINGS = 5;
 
     @Test

@@ -27,7 +27,7 @@ class ExitIT {
                         "--sun-misc-unsafe-memory-access=allow",
                         "-XX:TieredStopAtLevel=1",
                         "-Djava.io.tmpdir=" + temporary,
-                        "-Doffload4j.root=" + System.getProperty("offload4j.root"),
+                        "-Dcheckout.root=" + System.getProperty("checkout.root"),
                         "-cp",
                         System.getProperty("java.class.path"),
                         ExitingProgram.class.getName(),

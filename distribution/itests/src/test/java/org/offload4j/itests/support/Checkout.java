@@ -7,7 +7,7 @@ public final class Checkout {
     private Checkout() {}
 
     public static Path file(String relative) {
-        return Path.of(System.getProperty("offload4j.root")).resolve(relative);
+        return Path.of(System.getProperty("checkout.root")).resolve(relative);
     }
 
     /** The packaged jar of a module, such as {@code bundles/host}. */

@@ -112,7 +112,7 @@ class AmdgpuIT extends OverStandIn {
     @Test
     void ourPacketAndArgumentsAreThoseOfLlvmsPlugin() throws IOException {
         Path theirs = folder.resolve("theirs");
-        Path ours = folder.resolve("ours");
+
         assertThat(runLlvm(
                         SAXPY,
                         Map.of(
@@ -123,10 +123,32 @@ class AmdgpuIT extends OverStandIn {
                                 "LIBOMPTARGET_AMDGPU_MAX_ASYNC_COPY_BYTES",
                                 "0")))
                 .isEqualTo(new Command(0, "12 24 36\n", ""));
+        // The one difference: the barrier bit orders our kernels, where LLVM puts a barrier packet between two.
+        assertThat(packetOf(SAXPY, ""))
+                .contains("hidden_group_size_x@36=64")
+                .isEqualTo(Files.readString(theirs).replace("barrier=0", "barrier=1"));
+    }
+
+    @Test
+    void aChosenStackSizeReachesThePacketOfAKernelWithADynamicStack() throws IOException {
+        Files.writeString(folder.resolve("k.cl"), """
+            kernel void saxpy(int n, float a, global const float *x, global float *y) {
+                    *(private volatile float *) __builtin_alloca(4 * n) = a;
+                }
+            """);
+        Command.succeed(folder, "clang-22 --target=amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a -O0 -o k.hsaco k.cl");
+        assertThat(packetOf(folder.resolve("k.hsaco"), "")).contains("private_segment_size=16384\n");
+        assertThat(packetOf(folder.resolve("k.hsaco"), "40K")).contains("private_segment_size=40960\n");
+        assertThat(packetOf(SAXPY, "40K")).contains("private_segment_size=0\n");
+    }
+
+    /** What the driver is given for a launch of saxpy in a new process. */
+    private String packetOf(Path image, String stackSize) throws IOException {
+        Path dump = folder.resolve("ours");
         ProcessBuilder run = Command.offloadProcess(
                 folder,
                 "run",
-                SAXPY.toString(),
+                image.toString(),
                 "saxpy",
                 "3",
                 "2.0",
@@ -138,12 +160,14 @@ class AmdgpuIT extends OverStandIn {
                 "64");
         run.environment()
                 .putAll(Map.of(
-                        "OFFLOAD_AMDGPU_LIBRARY", vendor.library().toString(), "STAND_IN_DUMP", ours.toString()));
+                        "OFFLOAD_AMDGPU_LIBRARY",
+                        vendor.library().toString(),
+                        "STAND_IN_DUMP",
+                        dump.toString(),
+                        "LIBOMPTARGET_STACK_SIZE",
+                        stackSize));
         assertThat(Command.run(run).err()).isEmpty();
-        // The one difference: the barrier bit orders our kernels, where LLVM puts a barrier packet between two.
-        assertThat(Files.readString(ours))
-                .contains("hidden_group_size_x@36=64")
-                .isEqualTo(Files.readString(theirs).replace("barrier=0", "barrier=1"));
+        return Files.readString(dump);
     }
 
     @Test
