@@ -15,9 +15,11 @@ find_aot_cache() {
         [[ $option == -D* ]] || return 1
     done
     find_cache || return 1
-    # The JVM itself compares only the jars' sizes and dates, and all of the archive's files have one date.
+    # The JVM itself compares only the jars' sizes and dates, and all of the archive's files have one date. So this
+    # reads their content. An inode would be quicker, but does not survive a container's image.
     IFS=: read -ra jars <<<"$class_path"
-    key=$(stat -Lc '%n %s %i %z' "$JAVA_HOME/lib/modules" "${jars[@]}" 2>/dev/null | cksum) || return 1
+    key=$({ stat -Lc '%n %s %Y' "$JAVA_HOME/lib/modules" "${jars[@]}" && cksum "$JAVA_HOME/release" "${jars[@]}"; } \
+        2>/dev/null | cksum) || return 1
     aot=$cache/aot/${key%% *}.aot
 }
 

@@ -56,6 +56,9 @@ find_cache() {
 # Sets $class_path and the array $java_options. The user's options come last, so that they win.
 prepare_java() {
     [[ $root != *:* ]] || fail "Java cannot run from a path with a colon in it: $root"
+    if [[ $root == *[![:ascii:]]* && $(locale charmap 2>/dev/null) == ANSI_X3.4-1968 ]]; then
+        fail "Java cannot run from $root in this locale; set LC_ALL=C.UTF-8"
+    fi
     class_path=$launcher/offload4j-launcher.jar
     local jar
     for jar in offload4j-api org.apache.felix.framework jline; do

@@ -25,6 +25,7 @@ final class Exec {
      */
     static @Nullable String start() {
         try {
+            Main.deleteRefusedAotCache();
             BundleContext context = startContainer().context();
             serve(context, false);
             // No shutdown hook will run. The bundles' files are open, and so stay readable.

@@ -31,7 +31,7 @@ public final class Main {
     }
 
     /** The JVM does without a cache that is damaged or does not suit it. Once that is gone, the script makes another. */
-    private static void deleteRefusedAotCache() {
+    static void deleteRefusedAotCache() {
         String file = System.getProperty("offload4j.aot.file");
         if (file != null && !System.getProperty("java.vm.info", "").contains("sharing")) {
             var _ = new File(file).delete();

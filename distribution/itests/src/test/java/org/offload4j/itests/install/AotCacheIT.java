@@ -35,6 +35,9 @@ class AotCacheIT {
 
         Path cache = Path.of(Command.run(archive.offload(home, "warm-up")).out().strip());
         assertThat(files(folder)).containsExactly(cache.getFileName().toString(), "lock");
+        // As when a container's image is unpacked.
+        replaceJar(0);
+        assertThat(Command.run(archive.offload(home, "warm-up")).out().strip()).isEqualTo(cache.toString());
         assertRunsQuietly(archive.saxpy(home));
         assertThat(cache).exists();
 
@@ -66,11 +69,19 @@ class AotCacheIT {
         assertRunsQuietly(withoutSharing);
 
         // An upgrade in place can leave a jar's size and date as they were.
-        Path jar = archive.file("lib/offload4j-api.jar");
-        Path copy = Files.copy(jar, home.resolve("copy.jar"), StandardCopyOption.COPY_ATTRIBUTES);
-        Files.move(copy, jar, StandardCopyOption.REPLACE_EXISTING);
+        replaceJar(1);
         assertRunsQuietly(archive.saxpy(home));
         assertThat(cache).exists();
+    }
+
+    /** Gives a jar a new file of the same size and date, and changes the time of its first entry. */
+    private void replaceJar(int change) throws IOException {
+        Path jar = archive.file("lib/offload4j-api.jar");
+        byte[] bytes = Files.readAllBytes(jar);
+        bytes[10] = (byte) (bytes[10] ^ change);
+        Path copy = Files.write(home.resolve("copy.jar"), bytes);
+        Files.setLastModifiedTime(copy, Files.getLastModifiedTime(jar));
+        Files.move(copy, jar, StandardCopyOption.REPLACE_EXISTING);
     }
 
     private static void assertRunsQuietly(ProcessBuilder saxpy) {
