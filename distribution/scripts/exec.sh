@@ -18,8 +18,8 @@ libjvm=$JAVA_HOME/lib/server/libjvm.so
 [ -f "$libomptarget" ] || fail "no such file: $libomptarget"
 
 use_aot_cache
-# The JVM is a guest: it leaves the program's signals, cores and standard output alone, and no files behind.
-options=(-Xrs -XX:-UsePerfData -XX:+DisplayVMOutputToStderr -Xlog:disable -Xms32m "-Djava.class.path=$class_path")
+# The JVM is a guest: it leaves the program's signals, limits and standard output alone, and no files behind.
+options=(-Xrs -XX:-UsePerfData -XX:-MaxFDLimit -XX:+DisplayVMOutputToStderr -Xlog:disable -Xms32m "-Djava.class.path=$class_path")
 [[ "${java_options[*]} ${JAVA_TOOL_OPTIONS:-} ${_JAVA_OPTIONS:-}" =~ -XX:\+Use[A-Za-z1]+GC ]] || options+=(-XX:+UseSerialGC)
 options+=("${java_options[@]}")
 
@@ -28,6 +28,18 @@ export OFFLOAD4J_EXEC_OPTIONS OFFLOAD4J_EXEC_JVM=$libjvm
 # The JVM would take SIGUSR2.
 export _JAVA_SR_SIGNUM=${_JAVA_SR_SIGNUM:-62}
 export LD_LIBRARY_PATH=$openmp_lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-# Only this overrides a program's own DT_RPATH, but it cannot hold a space.
-[[ $libomptarget == *\ * ]] || export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$libomptarget
+# Only LD_PRELOAD overrides a program's own DT_RPATH. It cannot hold a space, but can name a link on the path.
+if [[ $libomptarget == *\ * ]]; then
+    link=liboffload4j-$(cksum <<<"$libomptarget" | cut -d' ' -f1).so
+    mkdir -p "$cache/preload"
+    ln -s "$libomptarget" "$cache/preload/$link" 2>/dev/null || [ -L "$cache/preload/$link" ] ||
+        fail "cannot write to $cache/preload"
+    LD_LIBRARY_PATH+=:$cache/preload
+    libomptarget=$link
+fi
+export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$libomptarget
+# The address sanitizer refuses to start after any preloaded library. Ours replaces no allocator.
+export ASAN_OPTIONS=verify_asan_link_order=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+# The JVM may start in another folder.
+[[ -z ${OFFLOAD_CONFIG:-} || $OFFLOAD_CONFIG == /* ]] || export OFFLOAD_CONFIG=$PWD/$OFFLOAD_CONFIG
 exec -- "$program" "$@"

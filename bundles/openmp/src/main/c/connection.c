@@ -1,5 +1,7 @@
 /* The way to Java, and the call of a kernel on Java's behalf. */
+#define _GNU_SOURCE
 #include "shim.h"
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -10,12 +12,24 @@ typedef int64_t (*server)(struct call *);
 /* A caller is counted before it reads the stub, so whoever clears the stub and then sees no caller may free it. */
 static _Atomic(server) stub;
 static atomic_long callers;
-static atomic_bool taken;
+static atomic_bool taken, was_served;
+
+#ifdef __x86_64__
+#define GET_FLOAT_STATE() __builtin_ia32_stmxcsr()
+#define SET_FLOAT_STATE(state) __builtin_ia32_ldmxcsr(state)
+#else
+#define GET_FLOAT_STATE() 0u
+#define SET_FLOAT_STATE(state) (void)(state)
+#endif
+
+/* An upcall gives Java its own rounding, traps and flags. This carries the caller's to its region, and back again. */
+static _Thread_local unsigned *callers_floats;
 
 EXPORT int64_t offload4j_protocol(void) { return PROTOCOL; }
 
 EXPORT int64_t offload4j_connect(server to) {
     if (atomic_exchange(&taken, true)) return false;
+    was_served = true;
     stub = to;
     return true;
 }
@@ -43,7 +57,11 @@ static bool serve(struct call *call, int64_t *result) {
     if (!stub) return false;
     callers++;
     server to = stub;
+    unsigned floats = GET_FLOAT_STATE(), *outer = callers_floats;
+    callers_floats = &floats;
     if (to) *result = to(call);
+    callers_floats = outer;
+    if (GET_FLOAT_STATE() != floats) SET_FLOAT_STATE(floats);
     callers--;
     return to != NULL;
 }
@@ -56,6 +74,8 @@ int64_t forward(struct call *call, int64_t refused) {
     if (!serve(call, &result)) {
         static atomic_bool said;
         if (standalone) die("the OpenMP runtime has stopped");
+        if (!dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs") && !was_served)
+            die("OFFLOAD4J_EXEC_JVM is not set; run this program with `offload exec`, and keep its environment");
         if (!atomic_exchange(&said, true))
             fputs("offload: OpenMP constructs are skipped, because the bundle that serves them is not running\n",
                   stderr);
@@ -79,10 +99,15 @@ int64_t forward(struct call *call, int64_t refused) {
  * The caller removes arguments from the stack, so a kernel does not notice that it gets too many.
  */
 EXPORT void offload4j_call_kernel(void (*entry)(void), const int64_t *words) {
+    unsigned of_java = GET_FLOAT_STATE(), *of_caller = callers_floats;
+    if (of_caller && *of_caller != of_java) SET_FLOAT_STATE(*of_caller);
     if (words[0] <= 8)
         CALL(TIMES_8);
     else if (words[0] <= 32)
         CALL(TIMES_32);
     else
         CALL(TIMES_512);
+    unsigned left = GET_FLOAT_STATE();
+    if (of_caller) *of_caller = left;
+    if (left != of_java) SET_FLOAT_STATE(of_java);
 }

@@ -23,6 +23,18 @@ static sem_t loader_is_free;
 static pthread_key_t attachment;
 static _Thread_local bool attached;
 
+/* What `offload exec` has said. It is read before main, which may change the environment. */
+static char *jvm_library, *jvm_options, *suspend_signal;
+
+static char *copy_of(const char *variable) { return getenv(variable) ? strdup(getenv(variable)) : NULL; }
+
+__attribute__((constructor)) static void read_environment(void) {
+    if (jvm_library) return;
+    jvm_library = copy_of("OFFLOAD4J_EXEC_JVM");
+    jvm_options = copy_of("OFFLOAD4J_EXEC_OPTIONS");
+    suspend_signal = copy_of("_JAVA_SR_SIGNUM");
+}
+
 /* The JVM cuts the main thread's stack down to this option. */
 static char *stack_option(void) {
     static char option[32];
@@ -41,8 +53,7 @@ static void *boot(void *library) {
 
     JavaVMOption options[MOST_OPTIONS] = {{.optionString = stack_option()}};
     JavaVMInitArgs arguments = {.version = JNI_VERSION_21, .nOptions = 1, .options = options};
-    const char *given = getenv("OFFLOAD4J_EXEC_OPTIONS");
-    char *lines = strdup(given ? given : "");
+    char *lines = jvm_options;
     for (char *line; (line = strsep(&lines, "\n")) && arguments.nOptions < MOST_OPTIONS;)
         if (*line) options[arguments.nOptions++].optionString = line;
     JNIEnv *java;
@@ -95,15 +106,17 @@ static void detach(void *unused) {
 static void note_fork(void) { forked = starting; }
 
 static void start_once(void) {
-    char *library = getenv("OFFLOAD4J_EXEC_JVM");
-    if (!library) return;
+    /* Another library's constructor can get here before ours has run. */
+    read_environment();
+    if (!jvm_library) return;
+    if (suspend_signal) setenv("_JAVA_SR_SIGNUM", suspend_signal, 0);
     pthread_atfork(NULL, NULL, note_fork);
     starting = true;
     pthread_key_create(&attachment, detach);
     int error = errno;
     char *locale = strdup(setlocale(LC_ALL, NULL));
     lend_signals();
-    boot_on_own_thread(library);
+    boot_on_own_thread(jvm_library);
     take_back_signals();
     setlocale(LC_ALL, locale);
     free(locale);
@@ -124,7 +137,8 @@ bool join_jvm(void) {
     if (attached) return true;
     start_jvm();
     void *java;
-    if ((*jvm)->AttachCurrentThreadAsDaemon(jvm, &java, NULL) != JNI_OK) die("a thread cannot join the JVM");
+    if ((*jvm)->AttachCurrentThreadAsDaemon(jvm, &java, NULL) != JNI_OK)
+        die("a thread cannot join the JVM; it needs a stack of at least 128 KiB");
     pthread_setspecific(attachment, java);
     return attached = true;
 }

@@ -99,7 +99,8 @@ EXPORT void __tgt_unregister_lib(void *descriptor) {
     struct library **link = &libraries;
     while (*link && (*link)->registration.descriptor != descriptor) link = &(*link)->next;
     struct library *library = *link;
-    if (library) {
+    /* The program itself has no name. It is never unmapped, and its destructors may still use its data. */
+    if (library && *library->file) {
         *link = library->next;
         generation++;
         free(library->file);

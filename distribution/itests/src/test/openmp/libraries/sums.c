@@ -46,6 +46,17 @@ int release(void) {
     return omp_target_is_present(kept, 0);
 }
 
+/* Enters with two arrays, and leaves with one of them or both. */
+int keep_two(int released) {
+    static int other[4];
+#pragma omp target enter data map(to : kept, other)
+#pragma omp target exit data map(release : other)
+    if (released == 2) {
+#pragma omp target exit data map(release : kept)
+    }
+    return released;
+}
+
 int fail(void) {
     int absent = 0, result = -2;
 #pragma omp target data map(result)

@@ -95,11 +95,20 @@ static void bad_arguments(void) {
     omp_target_free(block, 0);
 }
 
+/* The section is aligned, though its pointer is not. */
+static void aligned_as_on_the_host(void) {
+    static _Alignas(64) char bytes[128];
+    char *pointer = bytes + 4;
+#pragma omp target data map(pointer[60 : 64])
+    EXPECT((size_t)omp_get_mapped_ptr(pointer + 60, 0) % 64, 0);
+}
+
 int main(void) {
     volatile int three = 3;
     strides(three);
     modifiers_reach_mappers();
     counted_once();
     attached_again();
+    aligned_as_on_the_host();
     bad_arguments();
 }

@@ -1,9 +1,11 @@
 /* Shows what a JVM inside a program might have changed, or commits the error that the first argument names. */
 #include "../check.h"
+#include <fenv.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -74,11 +76,56 @@ static int fork_child(void) {
     return runs_on_host();
 }
 
+static int keep_limits(void) {
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = 512;
+    setrlimit(RLIMIT_NOFILE, &files);
+    // libomp cannot start without an environment.
+    omp_get_max_threads();
+    clearenv();
+    EXPECT(runs_on_host(), 0);
+    getrlimit(RLIMIT_NOFILE, &files);
+    EXPECT(files.rlim_cur, 512);
+    return 0;
+}
+
+static int keep_rounding(void) {
+    volatile double one = 1;
+    double third, given = one;
+    runs_on_host();
+    fesetround(FE_UPWARD);
+    feclearexcept(FE_ALL_EXCEPT);
+#pragma omp target map(from : third)
+    third = given / 3;
+    EXPECT(fetestexcept(FE_INEXACT), FE_INEXACT);
+    EXPECT(third > 0x1.5555555555555p-2, 1);
+    return 0;
+}
+
+static int until_the_end;
+
+static __attribute__((destructor)) void at_the_end(void) {
+    if (!until_the_end) return;
+#pragma omp target exit data map(from : until_the_end)
+    printf("%d\n", until_the_end);
+}
+
+static int leave_mapped(void) {
+    until_the_end = 9;
+#pragma omp target enter data map(to : until_the_end)
+    until_the_end = 1;
+    return 0;
+}
+
 int main(int argc, char **argv) {
     int values[8] = {0}, m[4][4], two = argc;
     const char *what = argv[1];
     if (!strcmp(what, "behave")) return behave(argc, argv);
     if (!strcmp(what, "fork")) return fork_child();
+    if (!strcmp(what, "limits")) return keep_limits();
+    if (!strcmp(what, "rounding")) return keep_rounding();
+    if (!strcmp(what, "destructor")) return leave_mapped();
     printf("on host %d, devices %d\n", runs_on_host(), omp_get_num_devices());
     fflush(stdout);
     if (!strcmp(what, "crash")) *(volatile int *)(intptr_t)two = 0;

@@ -1,9 +1,9 @@
 package org.offload4j.openmp.abi;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 
@@ -17,9 +17,16 @@ import org.offload4j.OffloadException;
 public final class StridedSection {
     private static final int RECORD = 3 * Memory.WORD;
     private static final int MOST_DIMENSIONS = 32;
-    private static final Pattern SUBSCRIPT = Pattern.compile("\\[([^\\[\\]]*)]");
+    /** No record has a larger field, and every address on a stack is. */
+    private static final long LARGEST_FIELD = 1L << 44;
+
+    private static final AtomicBoolean WARNED = new AtomicBoolean();
 
     private final Item item;
+
+    /** Empty without source text. */
+    private final List<List<String>> subscripts;
+
     private final int dimensions;
     private final long elementBytes;
     private final long first;
@@ -27,21 +34,40 @@ public final class StridedSection {
     /** Takes one of a construct's items. */
     public StridedSection(Item item, List<Item> all) {
         this.item = item;
-        dimensions = findElementRecord();
+        subscripts = Subscripts.of(item.expression());
+        dimensions = countDimensions();
         elementBytes = stride(dimensions);
         first = item.parent() < 0 ? firstInArray() : firstInStructure(all);
     }
 
-    /** The item's size is the number of records if the last count is a constant, and otherwise the bytes that it counts. */
-    private int findElementRecord() {
-        for (int i = 1; i <= MOST_DIMENSIONS; i++) {
-            if (field(i, 0) == 0
-                    && count(i) == 1
-                    && (item.bytes() == i + 1 || item.bytes() == count(i - 1) * stride(i))) {
-                return i;
-            }
+    /** The records begin at the first subscript that is a section. A dimension of one element can look like the last. */
+    private int countDimensions() {
+        int written =
+                (int) subscripts.stream().dropWhile(parts -> parts.size() == 1).count();
+        if (written > 0 && isElementRecord(written)) {
+            return written;
         }
-        throw unplaceable("update it in contiguous parts");
+        int[] readings = IntStream.rangeClosed(1, MOST_DIMENSIONS)
+                .takeWhile(this::couldBeRecord)
+                .filter(this::isElementRecord)
+                .toArray();
+        if (readings.length != 1) {
+            throw unplaceable((subscripts.isEmpty() ? "build with -g, or " : "") + "update it in contiguous parts");
+        }
+        return readings[0];
+    }
+
+    /** What follows the last record is the rest of the caller's frame. */
+    private boolean couldBeRecord(int index) {
+        return stride(index) > 0
+                && Long.compareUnsigned(field(index, 0) | count(index) | stride(index), LARGEST_FIELD) < 0;
+    }
+
+    /** The item's size is the number of records if the last count is a constant, and otherwise the bytes that it counts. */
+    private boolean isElementRecord(int index) {
+        return field(index, 0) == 0
+                && count(index) == 1
+                && (item.bytes() == index + 1 || item.bytes() == count(index - 1) * stride(index));
     }
 
     /** The structure's own item runs from the first element of its lowest listed member to that of its highest. */
@@ -90,7 +116,8 @@ public final class StridedSection {
     }
 
     private long firstInArray() {
-        if (item.expression().matches(".*\\[(?!0])[^:\\[\\]]+](\\[[^\\[\\]]*]){" + dimensions + "}")) {
+        if (subscripts.size() > dimensions
+                && !subscripts.get(subscripts.size() - dimensions - 1).equals(List.of("0"))) {
             throw unplaceable("write an index before the section as [i:1], or take a pointer to the row");
         }
         long address = item.origin();
@@ -105,12 +132,16 @@ public final class StridedSection {
     }
 
     private long writtenStep(int dimension) {
-        List<MatchResult> subscripts =
-                SUBSCRIPT.matcher(item.expression()).results().toList();
+        if (subscripts.isEmpty() && !WARNED.getAndSet(true)) {
+            System.getLogger("org.offload4j")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "a target update moves the wrong rows if an outer dimension has both a lower bound and a stride; build with -g to make sure");
+        }
         int index = subscripts.size() - dimensions + dimension;
-        String[] parts =
-                index < 0 ? new String[0] : subscripts.get(index).group(1).split(":", -1);
-        String step = parts.length == 3 ? parts[2].strip() : "";
+        String step = index >= 0 && subscripts.get(index).size() == 3
+                ? subscripts.get(index).getLast()
+                : "";
         if (!step.matches("([1-9][0-9]{0,8})?")) {
             throw unplaceable("an outer dimension with a lower bound needs a plain number as its stride");
         }

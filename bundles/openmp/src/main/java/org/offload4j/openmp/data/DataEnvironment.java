@@ -3,6 +3,7 @@ package org.offload4j.openmp.data;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 import java.util.function.ObjLongConsumer;
 import org.offload4j.Device;
@@ -176,34 +177,44 @@ public final class DataEnvironment {
     }
 
     /** Maps the variables of an image that has just been loaded. */
-    public Globals addGlobals(Descriptor.Usable library, Program program) {
+    public void addGlobals(Range library, BooleanSupplier unloaded, Descriptor.Usable descriptor, Program program) {
         // Outside the monitor: this takes the loader's lock, under which a constructor may be running a construct.
-        return addGlobals(
-                library,
-                library.globals().stream()
+        addGlobals(
+                new Globals(library, unloaded, table, memory),
+                descriptor,
+                descriptor.globals().stream()
                         .map(global -> program.global(global.name(), byte[].class))
                         .toList());
     }
 
-    private synchronized Globals addGlobals(Descriptor.Usable library, List<DeviceBuffer<byte[]>> buffers) {
+    private synchronized void addGlobals(
+            Globals added, Descriptor.Usable descriptor, List<DeviceBuffer<byte[]>> buffers) {
         check();
-        Globals added = new Globals(table, memory);
         try {
             for (int i = 0; i < buffers.size(); i++) {
-                added.add(library.globals().get(i), buffers.get(i), library.unifiedMemory());
+                added.add(descriptor.globals().get(i), buffers.get(i), descriptor.unifiedMemory());
             }
         } catch (RuntimeException e) {
             added.remove();
             throw e;
         }
         globals.add(added);
-        return added;
+        settleGlobals();
     }
 
-    public synchronized void removeGlobals(Globals gone) {
-        if (isIntact() && globals.remove(gone)) {
-            gone.remove();
+    /** Drops the variables of libraries that have been unloaded, and maps those of the others. */
+    public synchronized void settleGlobals() {
+        if (isIntact()) {
+            List<Globals> gone = globals.stream().filter(Globals::isUnloaded).toList();
+            globals.removeAll(gone);
+            gone.forEach(Globals::remove);
+            globals.forEach(Globals::claim);
         }
+    }
+
+    /** Whether a library's variables may have other values on the host than its image began with. */
+    public synchronized boolean globalsDifferOnHost(Range library) {
+        return globals.stream().anyMatch(some -> some.library == library && some.differOnHost());
     }
 
     /** Drops the mappings that the code in a library has made, without copying them back. */

@@ -3,55 +3,91 @@ package org.offload4j.openmp.data;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.openmp.abi.Descriptor;
 import org.offload4j.openmp.abi.Item;
+import org.offload4j.openmp.abi.Memory;
 
 /** The {@code declare target} variables of one image on one device. */
-public final class Globals {
+final class Globals {
     /** The first values of larger variables are not kept, so they count as changed. */
     private static final int LARGEST_WATCHED = 1 << 20;
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Watched(Block block, byte[] firstValue) {}
+    private record Watched(long hostAddress, Block block, byte[] firstValue) {}
+
+    private record Variable(Descriptor.Global global, Block block) {}
+
+    final Range library;
+    private final BooleanSupplier unloaded;
 
     private final MappingTable table;
     private final DeviceMemory memory;
-    private final List<Block> blocks = new ArrayList<>();
-    private final List<Mapping> mappings = new ArrayList<>();
+    private final List<Variable> variables = new ArrayList<>();
+    private final Set<Mapping> mappings = new HashSet<>();
     private final List<Watched> watched = new ArrayList<>();
     private boolean allWatched = true;
 
-    Globals(MappingTable table, DeviceMemory memory) {
+    Globals(Range library, BooleanSupplier unloaded, MappingTable table, DeviceMemory memory) {
+        this.library = library;
+        this.unloaded = unloaded;
         this.table = table;
         this.memory = memory;
     }
 
     void add(Descriptor.Global global, DeviceBuffer<byte[]> buffer, boolean unifiedMemory) {
         Block block = memory.adopt(buffer, Block.Use.GLOBAL);
-        blocks.add(block);
+        variables.add(new Variable(global, block));
         if (global.isPointer()) {
             if (unifiedMemory) {
                 memory.writePointer(global.target(), block, block.begin);
             }
         } else if (block.bytes() <= LARGEST_WATCHED) {
-            watched.add(new Watched(block, valueOf(block)));
+            watched.add(new Watched(global.address(), block, valueOf(block)));
         } else {
             allWatched = false;
         }
-        long end = global.address() + global.bytes();
-        Mapping other = table.overlapping(global.address(), end);
-        while (other != null && other.kind != Mapping.Kind.GLOBAL) {
-            // Left over from whatever was at this address before the library.
-            table.remove(other);
-            other = table.overlapping(global.address(), end);
+    }
+
+    boolean isUnloaded() {
+        return unloaded.getAsBoolean();
+    }
+
+    /**
+     * Maps the variables that are this image's to map. The loader may have given several libraries one host variable. It is
+     * for the library that it lies in, or else for the first to come, and passes on when that one goes.
+     */
+    void claim() {
+        for (Variable variable : variables) {
+            long address = variable.global().address();
+            long bytes = variable.global().bytes();
+            Mapping other = table.overlapping(address, address + bytes);
+            // Any other kind is left over from whatever was at this address before the library.
+            while (other != null
+                    && (other.kind != Mapping.Kind.GLOBAL
+                            || (library.contains(address) && !mappings.contains(other)))) {
+                table.remove(other);
+                other = table.overlapping(address, address + bytes);
+            }
+            if (other == null) {
+                Item whole = new Item(address, address, bytes, 0, 0, 0);
+                mappings.add(table.add(
+                        new Mapping(Mapping.Kind.GLOBAL, whole, variable.block(), variable.block().begin, address, 0)));
+            }
         }
-        // The loader may have given two libraries one host variable. The first keeps it.
-        if (other == null) {
-            Item whole = new Item(global.address(), global.address(), global.bytes(), 0, 0, 0);
-            mappings.add(table.add(new Mapping(Mapping.Kind.GLOBAL, whole, block, block.begin, global.address(), 0)));
-        }
+    }
+
+    /** Whether the host's values may be others than the image began with. The library must not be unloaded meanwhile. */
+    boolean differOnHost() {
+        return !allWatched
+                || watched.stream()
+                        .anyMatch(variable -> Memory.at(variable.hostAddress(), variable.firstValue().length)
+                                        .mismatch(MemorySegment.ofArray(variable.firstValue()))
+                                >= 0);
     }
 
     /** Whether loading the image afresh would lose something. */
@@ -69,6 +105,6 @@ public final class Globals {
 
     void remove() {
         mappings.forEach(table::remove);
-        blocks.forEach(memory::free);
+        variables.forEach(variable -> memory.free(variable.block()));
     }
 }

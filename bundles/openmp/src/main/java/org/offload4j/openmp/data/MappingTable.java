@@ -65,9 +65,9 @@ final class MappingTable {
         return mappings.toList();
     }
 
-    /** The copy is placed so that its origin is aligned, as compiled code takes the whole variable to be. */
+    /** Every byte of the copy is as aligned as on the host, since compiled code may count on that. */
     Mapping create(Item item, long site, long construct) {
-        long padding = (item.begin() - item.origin()) & (DeviceDriver.ALIGNMENT - 1);
+        long padding = item.begin() & (DeviceDriver.ALIGNMENT - 1);
         Block block;
         try {
             block = memory.allocate(Math.addExact(padding, item.bytes()), Block.Use.CONSTRUCT);

@@ -1,7 +1,6 @@
 package org.offload4j.openmp.osgi;
 
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ public final class ServerComponent {
             throw new OffloadException(ErrorCode.CLOSED, "the OpenMP service has stopped");
         }
         if (server == null) {
-            server = new Server(offload, List.copyOf(deviceIds));
+            server = new Server(offload, !deviceIds.isEmpty());
         }
         return server;
     }
@@ -49,14 +48,14 @@ public final class ServerComponent {
     synchronized void addDevice(Map<String, Object> properties) {
         String id = String.valueOf(properties.get(Device.ID));
         if (deviceIds.add(id) && server != null) {
-            server.addDevice(id);
+            server.addDevices();
         }
     }
 
     synchronized void removeDevice(Map<String, Object> properties) {
         String id = String.valueOf(properties.get(Device.ID));
         if (deviceIds.remove(id) && server != null) {
-            server.removeDevice(id);
+            server.removeDevices();
         }
     }
 

@@ -20,8 +20,10 @@ final class Constructs {
 
     private final ItemReader reader;
     private final InfoLog info;
+    private final HostMappings onHost;
 
-    Constructs(ItemReader reader, InfoLog info) {
+    Constructs(ItemReader reader, InfoLog info, HostMappings onHost) {
+        this.onHost = onHost;
         this.reader = reader;
         this.info = info;
     }
@@ -29,7 +31,7 @@ final class Constructs {
     long serve(Call call, @Nullable Library caller, Libraries.Snapshot libraries, List<TargetDevice> devices) {
         long number = call.argument(0);
         if (devices.isEmpty()) {
-            return withoutDevices(call, caller);
+            return withoutDevices(call, libraries);
         }
         if (number == devices.size()) {
             return RUN_ON_HOST;
@@ -37,16 +39,20 @@ final class Constructs {
         if (number < 0 || number > devices.size()) {
             throw Devices.outOfRange(number, devices.size());
         }
-        if (caller != null && caller.openOnHost.get() > 0) {
-            throw new DeviceRemovedException(
-                    ErrorCode.DEVICE_REMOVED, "the device lacks the data that was mapped while there was no device");
-        }
+
         TargetDevice target = devices.get((int) number);
         boolean unified = caller != null && caller.usable().unifiedMemory();
         target.prepare(libraries);
         OffloadException unloadable = caller == null ? null : caller.failure();
         if (unloadable != null) {
             throw unloadable;
+        }
+        if (caller != null && caller.ranOnHost) {
+            if (target.data.globalsDifferOnHost(caller)) {
+                throw new DeviceRemovedException(
+                        ErrorCode.DEVICE_REMOVED, "'declare target' variables were changed while there was no device");
+            }
+            caller.ranOnHost = false;
         }
         if (call.operation() == Call.Operation.KERNEL) {
             runRegion(call, target, libraries, unified);
@@ -56,18 +62,19 @@ final class Constructs {
         return DONE;
     }
 
-    private static long withoutDevices(Call call, @Nullable Library caller) {
+    private long withoutDevices(Call call, Libraries.Snapshot libraries) {
         if (call.policy() == Call.Policy.MANDATORY) {
             throw new OffloadException(
                     ErrorCode.NOT_FOUND, "there is no device, and OMP_TARGET_OFFLOAD makes offloading mandatory");
         }
-        if (caller != null && call.policy() == Call.Policy.DEFAULT) {
-            int change = switch (call.operation()) {
-                case DATA_BEGIN -> 1;
-                case DATA_END -> -1;
-                default -> 0;
-            };
-            caller.openOnHost.updateAndGet(open -> Math.max(0, open + change));
+        if (call.policy() == Call.Policy.DEFAULT) {
+            // One library can update another's variable.
+            libraries.all().forEach(library -> library.ranOnHost = true);
+            if (call.operation() == Call.Operation.DATA_BEGIN) {
+                onHost.enter(reader.ofDataConstruct(call), call.site());
+            } else if (call.operation() == Call.Operation.DATA_END) {
+                onHost.exit(reader.ofDataConstruct(call));
+            }
         }
         return RUN_ON_HOST;
     }

@@ -43,12 +43,16 @@ final class Devices {
         return present;
     }
 
-    synchronized void add(String id) {
-        replace(target -> target.device.id().equals(id), List.of(id));
-    }
-
-    synchronized void remove(String id) {
-        replace(target -> target.device.id().equals(id), List.of());
+    /** They come together and go together, or else a number would for a moment stand for another device, or for the host. */
+    synchronized void addAll() {
+        replace(
+                _ -> false,
+                offload.devices().stream()
+                        .map(Device::id)
+                        .filter(id -> id.startsWith("host:")
+                                && present.stream()
+                                        .noneMatch(target -> target.device.id().equals(id)))
+                        .toList());
     }
 
     synchronized void removeAll() {
@@ -65,7 +69,8 @@ final class Devices {
         List<TargetDevice> next = new ArrayList<>();
         for (TargetDevice target : present) {
             if (leaving.test(target)) {
-                target.data.retire(() -> reportLoss(target.device.id()));
+                target.data.retire(() -> failLibraries(
+                        target.device.id() + " was removed or reloaded while it held OpenMP data, which is lost"));
             } else {
                 next.add(target);
             }
@@ -85,8 +90,7 @@ final class Devices {
         present = List.copyOf(next);
     }
 
-    private void reportLoss(String id) {
-        String message = id + " was removed or reloaded while it held OpenMP data, which is lost";
+    void failLibraries(String message) {
         List<Library> all = libraries.current().all();
         all.forEach(library -> library.fail(new DeviceRemovedException(ErrorCode.DEVICE_REMOVED, message)));
         if (!all.isEmpty()) {

@@ -1,6 +1,5 @@
 package org.offload4j.openmp.server;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.ErrorCode;
@@ -14,8 +13,8 @@ public final class Library extends Range {
     final long id;
     final Descriptor descriptor;
 
-    /** The data regions that it has entered while there was no device, and has not left. */
-    final AtomicInteger openOnHost = new AtomicInteger();
+    /** Whether the host has stood in for a device, and so may hold the latest values of its variables. */
+    volatile boolean ranOnHost;
 
     volatile boolean unregistered;
 
@@ -46,7 +45,7 @@ public final class Library extends Range {
     }
 
     void forgetFailure() {
-        openOnHost.set(0);
+        ranOnHost = false;
         failure.set(null);
     }
 }

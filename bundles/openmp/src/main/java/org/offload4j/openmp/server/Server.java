@@ -24,17 +24,23 @@ import org.offload4j.openmp.data.InfoLog;
 public final class Server implements AutoCloseable {
     private final InfoLog info = new InfoLog();
     private final ItemReader reader = new ItemReader();
-    private final Constructs constructs = new Constructs(reader, info);
+    private final HostMappings onHost = new HostMappings();
+    private final Constructs constructs = new Constructs(reader, info, onHost);
     private final Libraries libraries;
     private final Devices devices;
     private final Runnable disconnect;
+    private final Runnable reportMissing;
 
     /** The devices come before the first call can, or else that one would run on the host. */
-    public Server(Offload offload, List<String> deviceIds) {
+    public Server(Offload offload, boolean hasDevices) {
         Shim shim = Shim.load();
         libraries = new Libraries(shim);
         devices = new Devices(offload, libraries, info, shim.kernelCaller());
-        deviceIds.forEach(devices::add);
+        reportMissing = () ->
+                devices.failLibraries("the device lacks the OpenMP data that was mapped while there was no device");
+        if (hasDevices) {
+            devices.addAll();
+        }
         try {
             disconnect = shim.connect(
                     MethodHandles.lookup().bind(this, "answer", MethodType.methodType(long.class, long.class)));
@@ -46,12 +52,12 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    public void addDevice(String id) {
-        devices.add(id);
+    public void addDevices() {
+        devices.addAll();
     }
 
-    public void removeDevice(String id) {
-        devices.remove(id);
+    public void removeDevices() {
+        devices.removeAll();
     }
 
     /** The registered libraries. Whatever those that have gone had on the devices is released first. */
@@ -61,6 +67,9 @@ public final class Server implements AutoCloseable {
             renewRevokedDevices();
         }
         for (Library library : gone) {
+            if (library.failure() != null || libraries.current().all().isEmpty()) {
+                onHost.dropThoseOf(library);
+            }
             for (TargetDevice target : devices.present()) {
                 target.unload(library);
                 // Its exits have been skipped.
@@ -81,6 +90,7 @@ public final class Server implements AutoCloseable {
             target.data.dropMappingsOf(library);
             target.prepareAgain();
         }
+        onHost.dropThoseOf(library);
         library.forgetFailure();
     }
 
@@ -137,6 +147,9 @@ public final class Server implements AutoCloseable {
         }
         Libraries.Snapshot known = libraries.current();
         List<TargetDevice> present = devicesFor(call);
+        if (!present.isEmpty()) {
+            onHost.abandon(reportMissing);
+        }
         Library caller = known.at(call.site());
         if (caller != null ? caller.failure() != null : hasFailure(known)) {
             call.markFailed();

@@ -10,7 +10,6 @@ import org.offload4j.OffloadException;
 import org.offload4j.Program;
 import org.offload4j.openmp.abi.Descriptor;
 import org.offload4j.openmp.data.DataEnvironment;
-import org.offload4j.openmp.data.Globals;
 
 /** A device with its data and the images that have been loaded on it. */
 final class TargetDevice {
@@ -31,6 +30,9 @@ final class TargetDevice {
         if (prepared == libraries) {
             return;
         }
+        // Another thread may have seen a library go, and not yet have come here. Something else can be at its
+        // addresses.
+        data.settleGlobals();
         for (Library library : libraries.all()) {
             if (library.descriptor instanceof Descriptor.Usable usable
                     && !usable.globals().isEmpty()) {
@@ -76,7 +78,6 @@ final class TargetDevice {
 
         private final Library library;
         private @Nullable Program program;
-        private @Nullable Globals globals;
 
         Image(Library library) {
             this.library = library;
@@ -89,7 +90,9 @@ final class TargetDevice {
                 Descriptor.Usable descriptor = library.usable();
                 Program loaded = device.load("the OpenMP device image", descriptor.image());
                 try {
-                    globals = descriptor.globals().isEmpty() ? null : data.addGlobals(descriptor, loaded);
+                    if (!descriptor.globals().isEmpty()) {
+                        data.addGlobals(library, () -> library.unregistered, descriptor, loaded);
+                    }
                 } catch (RuntimeException e) {
                     loaded.close();
                     throw e;
@@ -110,9 +113,7 @@ final class TargetDevice {
         }
 
         synchronized void unload() {
-            if (globals != null) {
-                data.removeGlobals(globals);
-            }
+            data.settleGlobals();
             if (program != null) {
                 program.close();
             }

@@ -11,6 +11,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.offload4j.itests.openmp.Clang;
+import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
 
 /** Uses one read-only copy of the archive. */
@@ -88,6 +90,21 @@ class ArchiveIT {
         ProcessBuilder example = archive.offload(newHome("java"), "java", "examples/Saxpy.java");
         assertThat(Command.run(example.directory(archive.top().toFile())))
                 .isEqualTo(new Command(0, Archive.SAXPY_RESULT, ""));
+    }
+
+    @Test
+    void execTakesLlvmsPlaceDespiteTheSpacesInItsPath() throws IOException {
+        ProcessBuilder exec = withoutTraining(archive.offload(
+                newHome("exec user"), "exec", Clang.program("own/process.c").toString(), "nothing"));
+        assertThat(Command.run(exec)).isEqualTo(new Command(0, "on host 0, devices 1\n", ""));
+    }
+
+    @Test
+    void saysSoIfTheLocaleCannotNameItsPath(@TempDir Path home) {
+        String script =
+                "d=$(printf 'm\\303\\274ll'); mkdir $d; tar -xzf $0 -C $d; $d/*/bin/offload help 2>&1 | tail -c 20; rm -r $d";
+        assertThat(Command.succeed(home, "env LC_ALL=C sh -c", script, Checkout.file(Archive.FILE)))
+                .endsWith("set LC_ALL=C.UTF-8\n");
     }
 
     @Test

@@ -10,7 +10,7 @@ import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
 
 /** Builds what is under {@code src/test/openmp}, once in a run. */
-final class Clang {
+public final class Clang {
     static final String OFFLOAD = " -fopenmp -fopenmp-extensions -fopenmp-targets=x86_64-pc-linux-gnu";
     static final Path SOURCES = Checkout.file("distribution/itests/src/test/openmp");
 
@@ -19,15 +19,22 @@ final class Clang {
     private Clang() {}
 
     /** Its DT_RPATH leads to LLVM's libomptarget, which is the hardest case for {@code exec}. */
-    static Path program(String source) {
+    public static Path program(String source) {
         return build(
                 source.replaceAll("\\W", "-"),
-                source + OFFLOAD + " -Wl,--disable-new-dtags,-rpath,/usr/lib/llvm-22/lib");
+                source + OFFLOAD + " -lm -Wl,--disable-new-dtags,-rpath,/usr/lib/llvm-22/lib");
     }
 
     /** A copy of {@code sums.c} with a variable of its own. */
     static Path sums(int factor) {
         return library("sums" + factor, "libraries/sums.c -DFACTOR=" + factor + " -DGLOBAL=factor" + factor + OFFLOAD);
+    }
+
+    /** A program that is not among the sources. */
+    static Path program(Path source, String flags) {
+        return build(
+                source.getFileName() + flags.replaceAll("\\W", "-"),
+                source + OFFLOAD + " -Wl,-rpath,/usr/lib/llvm-22/lib " + flags);
     }
 
     static Path library(String name, String words) {

@@ -78,6 +78,47 @@ class ExecIT {
         assertThat(result).isEqualTo(new Command(128 + signal, "on host 0, devices 1\n", ""));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"limits", "rounding"})
+    void theProgramsOwnStateStays(String what) {
+        Command result = process(Map.of(), what);
+        assertThat(result.status()).as(result.err()).isZero();
+    }
+
+    @Test
+    void aDestructorStillFindsWhatWasMapped() {
+        assertThat(process(Map.of(), "destructor")).isEqualTo(new Command(0, "9\n", ""));
+    }
+
+    @Test
+    void aLibraryThatReplacesAnotherGetsItsOwnVariables() {
+        Command result =
+                Command.run(exec("own/reloading.c", Map.of(), Clang.sums(2).toString()));
+        assertThat(result.status()).as(result.err()).isZero();
+    }
+
+    @Test
+    void aVariableThatTwoLibrariesDefineStaysWithTheFirst() {
+        Path twin = Clang.library("twin", "libraries/sums.c -DFACTOR=2 -DGLOBAL=factor2" + Clang.OFFLOAD);
+        Command result =
+                Command.run(exec("own/interposed.c", Map.of(), Clang.sums(2).toString(), twin.toString()));
+        assertThat(result.status()).as(result.err()).isZero();
+    }
+
+    @Test
+    void aWrapperMayChangeTheFolderButNotDropOurVariables() throws IOException {
+        Files.writeString(folder.resolve("a.conf"), "host.devices = 3");
+        ProcessBuilder wrapped = Command.offloadProcess(
+                folder, "exec", "env", "-C", "/", Clang.program(PROCESS).toString(), "nothing");
+        wrapped.environment().put("OFFLOAD_CONFIG", "a.conf");
+        assertThat(Command.run(wrapped)).isEqualTo(new Command(0, "on host 0, devices 3\n", ""));
+
+        wrapped.command().add(wrapped.command().indexOf("-C"), "--unset=OFFLOAD4J_EXEC_JVM");
+        Command result = Command.run(wrapped);
+        assertThat(result.status()).isEqualTo(ABORTED);
+        assertThat(result.err()).contains("OFFLOAD4J_EXEC_JVM is not set");
+    }
+
     @Test
     void aForkedChildCanExitButNotOffload() {
         Command result = process(Map.of(), "fork");

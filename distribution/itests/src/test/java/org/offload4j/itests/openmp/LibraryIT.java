@@ -16,7 +16,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -37,12 +39,14 @@ import org.offload4j.OffloadException;
 import org.offload4j.ReloadOptions;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Logged;
+import org.offload4j.itests.support.SystemProperty;
 import org.offload4j.openmp.OpenMp;
 import org.offload4j.openmp.OpenMpLibrary;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
+import org.osgi.framework.ServiceListener;
 import org.osgi.framework.launch.Framework;
 
 /** OpenMP libraries in this JVM, while the bundles under them come and go. */
@@ -160,6 +164,53 @@ class LibraryIT {
         assertThat(call(library, "read_kept")).isEqualTo(SKIPPED);
         assertThatThrownBy(library::check).hasMessageContaining("mapped while there was no device");
         assertRecovers(library);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "keep_two, 1, mapped while there was no device",
+        "set_factor, 5, variables were changed while there was no device"
+    })
+    void whatIsLeftOfWorkWithoutADeviceStopsTheLibrary(String work, int argument, String message) {
+        OpenMpLibrary library = load(2);
+        offload.backends().uninstall("host");
+        call(library, work, argument);
+        reinstall();
+
+        assertThat(call(library, "scale", 1)).isEqualTo(SKIPPED);
+        assertThatThrownBy(library::check)
+                .isInstanceOf(DeviceRemovedException.class)
+                .hasMessageContaining(message);
+        assertRecovers(library);
+    }
+
+    @Test
+    void dataThatOneLibraryMappedWithoutADeviceStopsAnotherUnlessItWasUnmapped() {
+        OpenMpLibrary two = load(2);
+        OpenMpLibrary three = load(3);
+        for (int released : new int[] {2, 1}) {
+            offload.backends().uninstall("host");
+            call(two, "keep_two", released);
+            reinstall();
+            assertThat(call(three, "scale", 1)).isEqualTo(released == 2 ? 3 : SKIPPED);
+        }
+    }
+
+    /** A device's number would otherwise stand for the host, or for another device, for a moment. */
+    @Test
+    void severalDevicesComeAndGoAsOne() {
+        OpenMpLibrary library = load(2);
+        Set<Integer> counts = ConcurrentHashMap.newKeySet();
+        ServiceListener listener = _ -> counts.add(call(library, "device_count"));
+        felix.getBundleContext().addServiceListener(listener);
+        try (var _ = SystemProperty.set("host.devices", 3)) {
+            offload.backends().stop("host");
+            counts.clear();
+            offload.backends().start("host");
+            offload.backends().stop("host");
+        }
+        felix.getBundleContext().removeServiceListener(listener);
+        assertThat(counts).containsExactlyInAnyOrder(0, 3);
     }
 
     @Test
