@@ -135,19 +135,13 @@ final class QueueHandle implements DeviceQueue {
     @Override
     public EventHandle mark() {
         checkOpen();
-        if (!timeline.timed && !timeline.isShared()) {
-            return new EventHandle(timeline, timeline.lastNumber());
-        }
-        return new EventHandle(timeline, timeline.submit(queue -> {
-            queue.mark();
-            return Timeline.Outcome.QUEUED;
-        }));
+        return new EventHandle(timeline, timeline.timed ? timeline.mark() : timeline.end());
     }
 
     @Override
     public void finish() {
         checkOpen();
-        (timeline.isShared() ? mark() : new EventHandle(timeline, timeline.lastNumber())).join();
+        new EventHandle(timeline, timeline.end()).join();
     }
 
     @Override

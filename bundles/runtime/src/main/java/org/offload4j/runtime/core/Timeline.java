@@ -211,6 +211,19 @@ final class Timeline extends Resource {
         return handle[0];
     }
 
+    /** Queues an operation that does nothing, on a queue that is timed or shared. */
+    long mark() {
+        return submit(own -> {
+            own.mark();
+            return Outcome.QUEUED;
+        });
+    }
+
+    /** A number that comes after all the work so far, others' too. */
+    long end() {
+        return shared ? mark() : submitted;
+    }
+
     boolean isShared() {
         return shared;
     }

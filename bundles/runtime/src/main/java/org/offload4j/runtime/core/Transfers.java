@@ -32,6 +32,9 @@ final class Transfers {
     }
 
     void write(MemorySegment from, BufferHandle<?> to, long offset) {
+        if (to.kind() == MemoryKind.PINNED && timeline.isShared()) {
+            timeline.await(timeline.end());
+        }
         long inFlight = 0;
         for (long done = 0; done < from.byteSize(); ) {
             MemorySegment piece = pieceOf(from, done, DIRECT_PIECE);
@@ -64,7 +67,8 @@ final class Transfers {
     private boolean writeNow(MemorySegment from, BufferHandle<?> to, long offset) {
         return doNow(to, queue -> {
             if (to.kind() != MemoryKind.PINNED) {
-                return queue.writeNow(from, to.start() + offset);
+                // A shared queue can look idle while others have work on it.
+                return !timeline.isShared() && queue.writeNow(from, to.start() + offset);
             }
             to.pinnedMemory().asSlice(offset).copyFrom(from);
             return true;
@@ -159,7 +163,7 @@ final class Transfers {
     private void copyThroughHost(BufferHandle<?> from, BufferHandle<?> to) {
         boolean outgoing = from.device.slot == timeline.slot;
         // The far side must not be written, or read, before the work that this queue already has.
-        timeline.await(timeline.lastNumber());
+        timeline.await(timeline.end());
         Timeline far = (outgoing ? to : from).device.slot.newTimeline(timeline.owner, false);
         try (Arena arena = Arena.ofConfined()) {
             Transfers reader = outgoing ? this : new Transfers(far);

@@ -23,6 +23,7 @@ import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.HeapSettings;
 import org.offload4j.Launch;
+import org.offload4j.MemoryKind;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
@@ -255,6 +256,34 @@ class CudaIT extends OverStandIn {
         offload.backends().stop("cuda");
         assertThatThrownBy(() -> offload.device("host").newQueue().nativeHandle())
                 .hasMessageContaining("no native queues");
+    }
+
+    @Test
+    void copiesOnTheCallersThreadComeAfterALibrarysWork() {
+        DeviceQueue queue = device(0).newQueue();
+        var pinned = device(0).allocate(byte[].class, 1, MemoryKind.PINNED);
+        var other = device(0).allocate(byte[].class, 1, MemoryKind.PINNED);
+        var seven = queue.upload(new byte[] {7});
+        queue.finish();
+        Runnable writeSevenLate = () -> {
+            driver.set("paused", 1);
+            driver.call("cuMemcpyDtoHAsync_v2", pinned.address(), seven.address(), 1, queue.nativeHandle());
+            CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS).execute(() -> driver.set("paused", 0));
+        };
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment context = arena.allocate(JAVA_LONG);
+            driver.call("cuDevicePrimaryCtxRetain", context.address(), 0);
+            driver.call("cuCtxPushCurrent_v2", context.get(JAVA_LONG, 0));
+            writeSevenLate.run();
+            queue.upload(new byte[] {1}, pinned);
+            byte[] uploaded = queue.download(pinned);
+            writeSevenLate.run();
+            queue.copy(pinned, other);
+            driver.call("cuCtxPopCurrent_v2", context.address());
+            driver.call("cuDevicePrimaryCtxRelease_v2", 0);
+            assertThat(uploaded).containsExactly(1);
+            assertThat(queue.download(other)).containsExactly(7);
+        }
     }
 
     @Test

@@ -1,9 +1,12 @@
 package org.offload4j.itests.vendors;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -23,6 +26,7 @@ import org.offload4j.Program;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
 import org.offload4j.itests.support.Job;
+import org.offload4j.spi.NativeFunction;
 
 /** On PoCL, a real driver. */
 class OpenClIT {
@@ -70,6 +74,23 @@ class OpenClIT {
     void everyHandleSurvivesAReload() {
         try (Offload scope = offload.newScope()) {
             Job.assertSurvivesReloads(scope, "opencl", scope.device("opencl"));
+        }
+    }
+
+    @Test
+    void anUploadComesAfterALibrarysWorkOnTheQueue() {
+        long fill = SymbolLookup.libraryLookup(LIBRARY, Arena.global())
+                .findOrThrow("clEnqueueSVMMemFill")
+                .address();
+        long seven = Arena.global().allocateFrom(JAVA_BYTE, (byte) 7).address();
+        int size = 32 << 20;
+        try (DeviceQueue queue = offload.device("opencl").newQueue();
+                var bytes = queue.device().allocate(size)) {
+            long status = new NativeFunction("fill", "lllllill", fill)
+                    .call(queue.nativeHandle(), bytes.address(), seven, 1, size, 0, 0, 0);
+            queue.upload(new byte[] {1}, bytes.slice(size - 1, 1));
+            assertThat((int) status).isZero();
+            assertThat(queue.download(bytes.slice(size - 2, 2))).containsExactly(7, 1);
         }
     }
 
