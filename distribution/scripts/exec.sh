@@ -28,14 +28,17 @@ export OFFLOAD4J_EXEC_OPTIONS OFFLOAD4J_EXEC_JVM=$libjvm
 # The JVM would take SIGUSR2.
 export _JAVA_SR_SIGNUM=${_JAVA_SR_SIGNUM:-62}
 export LD_LIBRARY_PATH=$openmp_lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-# Only LD_PRELOAD overrides a program's own DT_RPATH. It cannot hold a space, but can name a link on the path.
+# Only LD_PRELOAD overrides a program's own DT_RPATH. It cannot hold a space, but can name a link.
 if [[ $libomptarget == *\ * ]]; then
     link=liboffload4j-$(cksum <<<"$libomptarget" | cut -d' ' -f1).so
     mkdir -p "$cache/preload"
     ln -s "$libomptarget" "$cache/preload/$link" 2>/dev/null || [ -L "$cache/preload/$link" ] ||
         fail "cannot write to $cache/preload"
-    LD_LIBRARY_PATH+=:$cache/preload
-    libomptarget=$link
+    libomptarget=$cache/preload/$link
+    if [[ $libomptarget == *\ * ]]; then
+        LD_LIBRARY_PATH+=:$cache/preload
+        libomptarget=$link
+    fi
 fi
 export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$libomptarget
 # The address sanitizer refuses to start after any preloaded library. Ours replaces no allocator.

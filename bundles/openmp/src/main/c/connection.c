@@ -57,16 +57,14 @@ static bool serve(struct call *call, int64_t *result) {
     if (!stub) return false;
     callers++;
     server to = stub;
-    unsigned floats = GET_FLOAT_STATE(), *outer = callers_floats;
-    callers_floats = &floats;
     if (to) *result = to(call);
-    callers_floats = outer;
-    if (GET_FLOAT_STATE() != floats) SET_FLOAT_STATE(floats);
     callers--;
     return to != NULL;
 }
 
 int64_t forward(struct call *call, int64_t refused) {
+    unsigned floats = GET_FLOAT_STATE(), *outer = callers_floats;
+    callers_floats = &floats;
     call->policy = offload_policy();
     call->generation = library_generation();
     bool standalone = join_jvm() || (!stub && start_jvm() && join_jvm());
@@ -74,7 +72,7 @@ int64_t forward(struct call *call, int64_t refused) {
     if (!serve(call, &result)) {
         static atomic_bool said;
         if (standalone) die("the OpenMP runtime has stopped");
-        if (!dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs") && !was_served)
+        if (!was_served && !dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs"))
             die("OFFLOAD4J_EXEC_JVM is not set; run this program with `offload exec`, and keep its environment");
         if (!atomic_exchange(&said, true))
             fputs("offload: OpenMP constructs are skipped, because the bundle that serves them is not running\n",
@@ -83,6 +81,8 @@ int64_t forward(struct call *call, int64_t refused) {
         fflush(NULL);
         abort();
     }
+    callers_floats = outer;
+    if (GET_FLOAT_STATE() != floats) SET_FLOAT_STATE(floats);
     return call->failed ? refused : result;
 }
 

@@ -93,9 +93,11 @@ static int keep_limits(void) {
 static int keep_rounding(void) {
     volatile double one = 1;
     double third, given = one;
-    runs_on_host();
-    fesetround(FE_UPWARD);
+    omp_get_max_threads();
     feclearexcept(FE_ALL_EXCEPT);
+    runs_on_host();
+    EXPECT(fetestexcept(FE_INEXACT), 0);
+    fesetround(FE_UPWARD);
 #pragma omp target map(from : third)
     third = given / 3;
     EXPECT(fetestexcept(FE_INEXACT), FE_INEXACT);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 
@@ -125,12 +126,17 @@ public final class Shim {
 
     /** Reads a library's descriptor, unless another thread has unloaded it. This takes the loader's lock. */
     public Optional<Descriptor> read(Registration registration) {
-        long handle = call("offload4j_hold", registration.id());
+        return whileLoaded(registration.id(), () -> Descriptor.read(registration.descriptor()));
+    }
+
+    /** Keeps a library mapped for some work, which is left out if it has gone. This takes the loader's lock. */
+    public <T> Optional<T> whileLoaded(long id, Supplier<T> work) {
+        long handle = call("offload4j_hold", id);
         if (handle == 0) {
             return Optional.empty();
         }
         try (var _ = new SharedObject(handle)) {
-            return Optional.of(Descriptor.read(registration.descriptor()));
+            return Optional.of(work.get());
         }
     }
 

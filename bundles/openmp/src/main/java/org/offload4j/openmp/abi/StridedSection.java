@@ -35,32 +35,40 @@ public final class StridedSection {
     public StridedSection(Item item, List<Item> all) {
         this.item = item;
         subscripts = Subscripts.of(item.expression());
-        dimensions = countDimensions();
+        dimensions = countDimensions(all);
         elementBytes = stride(dimensions);
         first = item.parent() < 0 ? firstInArray() : firstInStructure(all);
     }
 
     /** The records begin at the first subscript that is a section. A dimension of one element can look like the last. */
-    private int countDimensions() {
+    private int countDimensions(List<Item> all) {
         int written =
                 (int) subscripts.stream().dropWhile(parts -> parts.size() == 1).count();
         if (written > 0 && isElementRecord(written)) {
             return written;
         }
         int[] readings = IntStream.rangeClosed(1, MOST_DIMENSIONS)
-                .takeWhile(this::couldBeRecord)
-                .filter(this::isElementRecord)
+                .takeWhile(index -> couldBeRecord(index, all))
+                .filter(index -> isElementRecord(index) && rowsFit(index))
                 .toArray();
-        if (readings.length != 1) {
+        if (readings.length == 0
+                || (readings.length > 1 && IntStream.range(0, readings[0]).allMatch(index -> count(index) > 0))) {
             throw unplaceable((subscripts.isEmpty() ? "build with -g, or " : "") + "update it in contiguous parts");
         }
         return readings[0];
     }
 
-    /** What follows the last record is the rest of the caller's frame. */
-    private boolean couldBeRecord(int index) {
+    /** What follows the last record is the rest of the caller's frame, which may hold another section's records. */
+    private boolean couldBeRecord(int index, List<Item> all) {
         return stride(index) > 0
-                && Long.compareUnsigned(field(index, 0) | count(index) | stride(index), LARGEST_FIELD) < 0;
+                && Long.compareUnsigned(field(index, 0) | count(index) | stride(index), LARGEST_FIELD) < 0
+                && all.stream().noneMatch(other -> other.begin() == item.begin() + (long) index * RECORD);
+    }
+
+    /** Whether, with this many dimensions, each one's elements lie within a step of the one outside it. */
+    private boolean rowsFit(int rank) {
+        return IntStream.rangeClosed(1, rank)
+                .allMatch(inner -> (count(inner) - 1) * stride(inner) + stride(rank) <= stride(inner - 1));
     }
 
     /** The item's size is the number of records if the last count is a constant, and otherwise the bytes that it counts. */
@@ -139,6 +147,9 @@ public final class StridedSection {
                             "a target update moves the wrong rows if an outer dimension has both a lower bound and a stride; build with -g to make sure");
         }
         int index = subscripts.size() - dimensions + dimension;
+        if (!subscripts.isEmpty() && (index < 0 || subscripts.get(index).size() > 3)) {
+            throw unplaceable("write its subscripts one after another, with no leading :: in them");
+        }
         String step = index >= 0 && subscripts.get(index).size() == 3
                 ? subscripts.get(index).getLast()
                 : "";

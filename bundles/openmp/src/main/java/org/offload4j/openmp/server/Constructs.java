@@ -2,7 +2,6 @@ package org.offload4j.openmp.server;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.Kernel;
 import org.offload4j.OffloadException;
@@ -21,8 +20,10 @@ final class Constructs {
     private final ItemReader reader;
     private final InfoLog info;
     private final HostMappings onHost;
+    private final HostVariables hostVariables;
 
-    Constructs(ItemReader reader, InfoLog info, HostMappings onHost) {
+    Constructs(ItemReader reader, InfoLog info, HostMappings onHost, HostVariables hostVariables) {
+        this.hostVariables = hostVariables;
         this.onHost = onHost;
         this.reader = reader;
         this.info = info;
@@ -47,13 +48,7 @@ final class Constructs {
         if (unloadable != null) {
             throw unloadable;
         }
-        if (caller != null && caller.ranOnHost) {
-            if (target.data.globalsDifferOnHost(caller)) {
-                throw new DeviceRemovedException(
-                        ErrorCode.DEVICE_REMOVED, "'declare target' variables were changed while there was no device");
-            }
-            caller.ranOnHost = false;
-        }
+
         if (call.operation() == Call.Operation.KERNEL) {
             runRegion(call, target, libraries, unified);
         } else {
@@ -68,12 +63,14 @@ final class Constructs {
                     ErrorCode.NOT_FOUND, "there is no device, and OMP_TARGET_OFFLOAD makes offloading mandatory");
         }
         if (call.policy() == Call.Policy.DEFAULT) {
-            // One library can update another's variable.
-            libraries.all().forEach(library -> library.ranOnHost = true);
+            List<Item> items = call.operation() == Call.Operation.KERNEL
+                    ? reader.ofKernel(call.argument(2))
+                    : reader.ofDataConstruct(call);
+            hostVariables.note(items, call.site(), libraries);
             if (call.operation() == Call.Operation.DATA_BEGIN) {
-                onHost.enter(reader.ofDataConstruct(call), call.site());
+                onHost.enter(items, call.site());
             } else if (call.operation() == Call.Operation.DATA_END) {
-                onHost.exit(reader.ofDataConstruct(call));
+                onHost.exit(items);
             }
         }
         return RUN_ON_HOST;

@@ -48,14 +48,18 @@ final class HostMappings {
         empty = counts.isEmpty();
     }
 
+    synchronized void clear() {
+        counts.clear();
+        empty = true;
+    }
+
     /** For when there is a device again. No caller returns before the loss, if there is one, has been reported. */
     void abandon(Runnable onLoss) {
         if (!empty) {
             synchronized (this) {
                 if (!counts.isEmpty()) {
                     onLoss.run();
-                    counts.clear();
-                    empty = true;
+                    clear();
                 }
             }
         }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.openmp.abi.Shim;
 import org.offload4j.openmp.data.RangeTree;
@@ -30,6 +31,11 @@ final class Libraries {
 
     Snapshot current() {
         return snapshot;
+    }
+
+    /** Asks a question that reads a library's memory. The answer is no if the library has gone. */
+    boolean ask(Library library, Supplier<Boolean> question) {
+        return shim.whileLoaded(library.id, question).orElse(false);
     }
 
     /** Reads the list again, and returns the libraries that have gone. Each is returned to one caller. */

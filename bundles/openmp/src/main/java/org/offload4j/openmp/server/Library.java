@@ -13,9 +13,6 @@ public final class Library extends Range {
     final long id;
     final Descriptor descriptor;
 
-    /** Whether the host has stood in for a device, and so may hold the latest values of its variables. */
-    volatile boolean ranOnHost;
-
     volatile boolean unregistered;
 
     private final AtomicReference<@Nullable OffloadException> failure = new AtomicReference<>();
@@ -45,7 +42,7 @@ public final class Library extends Range {
     }
 
     void forgetFailure() {
-        ranOnHost = false;
+
         failure.set(null);
     }
 }

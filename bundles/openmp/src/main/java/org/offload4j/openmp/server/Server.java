@@ -25,11 +25,13 @@ public final class Server implements AutoCloseable {
     private final InfoLog info = new InfoLog();
     private final ItemReader reader = new ItemReader();
     private final HostMappings onHost = new HostMappings();
-    private final Constructs constructs = new Constructs(reader, info, onHost);
+    private final HostVariables hostVariables = new HostVariables();
+    private final Constructs constructs = new Constructs(reader, info, onHost, hostVariables);
     private final Libraries libraries;
     private final Devices devices;
     private final Runnable disconnect;
     private final Runnable reportMissing;
+    private final Runnable reportChanged;
 
     /** The devices come before the first call can, or else that one would run on the host. */
     public Server(Offload offload, boolean hasDevices) {
@@ -38,6 +40,8 @@ public final class Server implements AutoCloseable {
         devices = new Devices(offload, libraries, info, shim.kernelCaller());
         reportMissing = () ->
                 devices.failLibraries("the device lacks the OpenMP data that was mapped while there was no device");
+        reportChanged = () -> devices.failLibraries(
+                "'declare target' variables were used while there was no device, and the device lacks their values");
         if (hasDevices) {
             devices.addAll();
         }
@@ -67,7 +71,10 @@ public final class Server implements AutoCloseable {
             renewRevokedDevices();
         }
         for (Library library : gone) {
-            if (library.failure() != null || libraries.current().all().isEmpty()) {
+            hostVariables.forget(library);
+            if (libraries.current().all().isEmpty()) {
+                onHost.clear();
+            } else if (library.failure() != null) {
                 onHost.dropThoseOf(library);
             }
             for (TargetDevice target : devices.present()) {
@@ -91,6 +98,7 @@ public final class Server implements AutoCloseable {
             target.prepareAgain();
         }
         onHost.dropThoseOf(library);
+        hostVariables.forget(library);
         library.forgetFailure();
     }
 
@@ -149,6 +157,7 @@ public final class Server implements AutoCloseable {
         List<TargetDevice> present = devicesFor(call);
         if (!present.isEmpty()) {
             onHost.abandon(reportMissing);
+            hostVariables.compare(present.getFirst(), libraries, reportChanged);
         }
         Library caller = known.at(call.site());
         if (caller != null ? caller.failure() != null : hasFailure(known)) {

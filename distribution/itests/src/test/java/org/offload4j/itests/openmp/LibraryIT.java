@@ -169,7 +169,7 @@ class LibraryIT {
     @ParameterizedTest
     @CsvSource({
         "keep_two, 1, mapped while there was no device",
-        "set_factor, 5, variables were changed while there was no device"
+        "set_factor, 5, variables were used while there was no device"
     })
     void whatIsLeftOfWorkWithoutADeviceStopsTheLibrary(String work, int argument, String message) {
         OpenMpLibrary library = load(2);
@@ -194,6 +194,40 @@ class LibraryIT {
             reinstall();
             assertThat(call(three, "scale", 1)).isEqualTo(released == 2 ? 3 : SKIPPED);
         }
+    }
+
+    @Test
+    void aVariableThatChangedWithoutADeviceStopsWhoeverComesFirst() {
+        OpenMpLibrary two = load(2);
+        OpenMpLibrary three = load(3);
+        offload.backends().uninstall("host");
+        call(two, "set_factor", 5);
+        reinstall();
+        assertThat(call(three, "scale", 1)).isEqualTo(SKIPPED);
+        assertThatThrownBy(two::check).isInstanceOf(DeviceRemovedException.class);
+    }
+
+    @Test
+    void aLibraryThatRestedWhileThereWasNoDeviceGoesOn() {
+        OpenMpLibrary two = load(2);
+        OpenMpLibrary three = load(3);
+        offload.backends().uninstall("host");
+        call(three, "scale", 1);
+        reinstall();
+        call(two, "set_factor", 5);
+        assertThat(call(two, "scale", 1)).isEqualTo(5);
+    }
+
+    @Test
+    void whatWasMappedWithoutADeviceGoesWithTheLastLibrary() {
+        OpenMpLibrary two = load(2);
+        OpenMpLibrary three = load(3);
+        offload.backends().uninstall("host");
+        call(two, "keep", 5);
+        two.close();
+        three.close();
+        reinstall();
+        assertThat(call(load(2), "scale", 1)).isEqualTo(2);
     }
 
     /** A device's number would otherwise stand for the host, or for another device, for a moment. */

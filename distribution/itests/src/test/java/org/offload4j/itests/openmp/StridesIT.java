@@ -47,6 +47,39 @@ class StridesIT {
                 .containsSubsequence("build with -g to make sure", "clang 22 does not say where", "build with -g");
     }
 
+    @Test
+    void withoutSourceTextOneSectionsRecordsAreNotTakenForAnothers() throws IOException {
+        Command result = run("""
+            static double a[8], b[8];
+            int main(void) {
+            #pragma omp target enter data map(to : a, b)
+                for (volatile int count = 0; count < 4; count++) {
+                    int n = count;
+                    a[2] = b[2] = a[3] = b[3] = n;
+            #pragma omp target update to(a[0 : n : 2], b[0 : n : 2])
+                    if (n == 1) continue;
+            #pragma omp target update from(a[0 : n : 2])
+            #pragma omp target update from(b[0 : n : 2])
+                }
+            #pragma omp target exit data map(from : a, b)
+                return a[2] + b[2] + 10 * (a[3] + b[3]);
+            }
+            """, "-g0 -O2");
+        assertThat(result).isEqualTo(new Command(6, "", ""));
+    }
+
+    @Test
+    void sourceTextThatHidesAStepIsRefused() throws IOException {
+        Command result = run("""
+            int main(void) {
+                static int m[8][8];
+            #pragma omp target update to((m[1 : 2 : 2])[0 : 2])
+            }
+            """, "-O1");
+        assertThat(result.status()).isNotZero();
+        assertThat(result.err()).contains("write its subscripts one after another");
+    }
+
     private Command run(String source, String flags) throws IOException {
         Path program = Clang.program(Files.writeString(folder.resolve("strides.c"), source), flags);
         return Command.offload(folder, "exec", program.toString());
