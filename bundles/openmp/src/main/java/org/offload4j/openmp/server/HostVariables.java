@@ -40,7 +40,7 @@ final class HostVariables {
         if (used.isEmpty()) {
             return;
         }
-        for (Library library : used) {
+        for (Library library : List.copyOf(used)) {
             target.prepare(libraries.current());
             if (libraries.ask(library, () -> target.data.globalsDifferOnHost(library))) {
                 onLoss.run();

@@ -466,7 +466,14 @@ final class Timeline extends Resource {
     long markAndWait() {
         DriverQueue own = requireNonNull(queue);
         own.mark();
-        DirectCopier.await(own, nextNumber() - offset);
+        try {
+            DirectCopier.await(own, nextNumber() - offset);
+        } catch (RuntimeException e) {
+            // As after any failed poll. The driver has counted the mark, so every later wait would end one operation
+            // early.
+            slot.markLost(e);
+            throw e;
+        }
         advance();
         completed = submitted;
         return submitted;

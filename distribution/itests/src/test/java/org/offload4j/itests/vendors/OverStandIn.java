@@ -22,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.offload4j.BackendInfo;
 import org.offload4j.Capability;
 import org.offload4j.Device;
+import org.offload4j.DeviceLostException;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Event;
 import org.offload4j.Grid;
@@ -229,6 +230,40 @@ abstract class OverStandIn {
         assertThat(failed).containsAll(callsThatMustBeReached());
         offload.backends().start(vendor.backend());
         assertSaxpyWorks(device(0));
+    }
+
+    @Test
+    final void whicheverCallOfAReloadFailsNoAnswerIsWrongOrEarly() {
+        int survived = 0;
+        int nth = 0;
+        for (boolean reached = true; reached; ) {
+            driver.set("prompt", 1);
+            DeviceQueue queue = device(0).newTimedQueue();
+            Kernel saxpy = saxpy(device(0));
+            var y = queue.upload(new float[] {1, 2, 3});
+            driver.failCall(++nth, vendor.someError);
+            attempt(() -> offload.backends().reload(vendor.backend()));
+            reached = !driver.failed().isEmpty();
+            String when = "after call " + nth + ", to " + driver.failed() + ", failed";
+            driver.failCall(0, 0);
+            driver.set("prompt", 0);
+            try {
+                driver.set("paused", 1);
+                assertThat(queue.launch(saxpy, Grid.of(3), 3, 1f, y, y).isDone())
+                        .as("a held launch is done %s", when)
+                        .isFalse();
+                driver.set("paused", 0);
+                assertThat(queue.download(y)).as(when).containsExactly(2, 4, 6);
+                survived++;
+            } catch (DeviceLostException e) {
+                assertThat(reached).isTrue();
+            }
+            driver.set("paused", 0);
+            attempt(() -> offload.backends().stop(vendor.backend()));
+            driver.assertClean(when);
+            offload.backends().start(vendor.backend());
+        }
+        assertThat(survived).as("the reloads of %d that lost nothing", nth).isGreaterThan(nth / 2);
     }
 
     abstract List<String> callsThatMustBeReached();
