@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
-import org.offload4j.DeviceLostException;
 import org.offload4j.spi.NativeFunction;
 import org.offload4j.spi.Releases;
 
@@ -19,9 +18,6 @@ final class StepLine {
     private final Deque<Step> spare = new ArrayDeque<>();
     private long finished;
 
-    /** Why an operation that was accepted has not been carried out. */
-    private @Nullable String failure;
-
     StepLine(AmdgpuDevice device, @Nullable Timings timings) {
         this.device = device;
         this.timings = timings;
@@ -32,6 +28,9 @@ final class StepLine {
     /** The step to submit next, with its signal at 1. It stays a spare until it is {@linkplain #add added}. */
     Step next(boolean isCopy) {
         device.hardware.checkHealthy();
+        if (device.steps.hasFailed()) {
+            throw device.steps.failure();
+        }
         if (spare.isEmpty() || spare.getFirst().waiters.get() > 0) {
             spare.addFirst(device.steps.take());
         }
@@ -58,7 +57,7 @@ final class StepLine {
     /** For an operation whose first steps are under way, and so can no longer be refused. */
     void endInFailure(String why) {
         unfinished.getLast().endsOperation = true;
-        failure = why;
+        device.steps.fail(why);
     }
 
     @Nullable
@@ -86,14 +85,18 @@ final class StepLine {
 
     long poll(long wanted) {
         device.hsa.checkNoFault();
-        while (finished < wanted && failure == null && !device.hardware.hasError()) {
+        while (finished < wanted && isSound()) {
             Step step = unfinished.getFirst();
             long value = load.call(step.signal);
             if (value > 0) {
+                if (step.afterOther != null) {
+                    // The other queue may have no waiter to notice.
+                    device.steps.fireFailedCopies();
+                }
                 return finished;
             } else if (value < 0) {
-                failure = "a copy failed";
-            } else {
+                device.steps.fireFailedCopies();
+            } else if (isSound()) {
                 if (timings != null) {
                     timings.note(step, finished + 1);
                 }
@@ -109,6 +112,7 @@ final class StepLine {
      * free it. What will never fire is fired by hand, so that the copies behind it can end.
      */
     private long wind() {
+        device.steps.fireFailedCopies();
         boolean stopped = device.hardware.hasError();
         if (stopped) {
             device.hardware.destroy(new Releases());
@@ -123,7 +127,12 @@ final class StepLine {
             retireFirst();
         }
         device.hardware.checkHealthy();
-        throw new DeviceLostException(failure + "; restarting the backend recovers the device");
+        throw device.steps.failure();
+    }
+
+    /** A signal is also fired by hand after a failure, so one that has fired counts only if this still holds afterwards. */
+    private boolean isSound() {
+        return !device.steps.hasFailed() && !device.hardware.hasError();
     }
 
     private void retireFirst() {

@@ -5,6 +5,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceLostException;
 import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.Releases;
 
@@ -17,6 +20,12 @@ final class StepPool {
     private final Deque<Step> idle = new ArrayDeque<>();
     private final List<Step> all = new ArrayList<>();
     private final List<Long> allocations = new ArrayList<>();
+
+    /**
+     * Why an operation that was accepted has not been carried out. It holds for all queues, since any may wait for that
+     * operation's signal, and it is set before that signal fires.
+     */
+    private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
 
     StepPool(HsaRuntime hsa, AmdgpuMemory memory) {
         this.hsa = hsa;
@@ -39,6 +48,28 @@ final class StepPool {
     /** Takes back the steps of a queue that is destroyed, for which no one waits. */
     synchronized void give(Collection<Step> steps) {
         idle.addAll(steps);
+    }
+
+    void fail(String why) {
+        failure.compareAndSet(null, why);
+    }
+
+    boolean hasFailed() {
+        return failure.get() != null;
+    }
+
+    DeviceLostException failure() {
+        return new DeviceLostException(failure.get() + "; restarting the backend recovers the device");
+    }
+
+    /** A copy that fails leaves its signal below zero, and so holds up whatever waits for it, on any queue. */
+    synchronized void fireFailedCopies() {
+        for (Step step : all) {
+            if (hsa.bound(HsaFunction.hsa_signal_load_scacquire).call(step.signal) < 0) {
+                fail("a copy failed");
+                hsa.bound(HsaFunction.hsa_signal_store_screlease).call(step.signal, 0);
+            }
+        }
     }
 
     /** Once the rings have gone, their packets never will. Any queue's copy may be stuck behind one that waits for them. */

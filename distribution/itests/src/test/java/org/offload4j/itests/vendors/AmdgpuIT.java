@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -275,6 +276,34 @@ class AmdgpuIT extends OverStandIn {
         Event stuck = other.fill(device(0).allocate(1), 1);
         driver.set("paused", 0);
         assertThatThrownBy(stuck::await).isInstanceOf(DeviceLostException.class);
+    }
+
+    @Test
+    void aFillThatFailsHalfWayFailsAnotherQueueThatWaitsForIt() {
+        driver.call("stand_in_fail", "hsa_amd_memory_async_copy", 3, vendor.someError);
+        assertAWaitForAFillIsLost("hsa_amd_memory_async_copy");
+    }
+
+    @Test
+    void soDoesACopyThatFailsLaterThoughNoOnePollsItsQueue() {
+        driver.set("next_copy", 1);
+        assertAWaitForAFillIsLost("a copy failed");
+    }
+
+    private void assertAWaitForAFillIsLost(String cause) {
+        DeviceQueue filling = device(0).newQueue();
+        DeviceQueue waiting = device(0).newQueue();
+        driver.set("paused", 1);
+        assertThatThrownBy(() -> {
+                    try {
+                        waiting.waitFor(filling.fill(device(0).allocate(1 << 20), 1));
+                    } finally {
+                        driver.set("paused", 0);
+                    }
+                    waiting.mark().await(Duration.ofSeconds(20));
+                })
+                .isInstanceOf(DeviceLostException.class)
+                .hasMessageContaining(cause);
     }
 
     @Test
