@@ -100,6 +100,10 @@ final class Timeline extends Resource {
             boolean otherInUse = false;
             try {
                 checkOpen();
+                if (abandoned) {
+                    // A poll failed while this waited for the lock. Nothing would wait for what is queued now.
+                    slot.checkNotLost();
+                }
                 // On a shared queue one place stays free, for the last mark.
                 if (locked && submitted - completed < DeviceQueue.DEPTH - operations + (shared ? 0 : 1)) {
                     Outcome outcome = submission.apply(requireNonNull(queue));

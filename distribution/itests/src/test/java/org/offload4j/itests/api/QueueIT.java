@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.offload4j.DeviceLostException;
 import org.offload4j.DeviceQueue;
@@ -174,6 +175,27 @@ class QueueIT extends WithTestBackend {
         assertThatThrownBy(event.toCompletionStage().toCompletableFuture()::join)
                 .hasCauseInstanceOf(DeviceLostException.class);
         assertFails(device::newQueue, ErrorCode.DEVICE_LOST, "an illegal access");
+    }
+
+    /** The queue's work counts as ended, so nothing would keep what a later operation uses. */
+    @Test
+    void nothingIsQueuedBehindAPollThatFails() {
+        Event event = queue.fill(device.allocate(1), 1);
+        var late = device.allocate(1);
+        var filling = new FutureTask<>(() -> queue.fill(late, 2));
+        TestDriver.intercept("DriverQueue.poll", call -> {
+            if ((long) call.proceed() < (long) call.arguments()[0]) {
+                return 0L;
+            }
+            Thread filler = Thread.ofPlatform().daemon().start(filling);
+            while (filler.isAlive() && filler.getState() != Thread.State.TIMED_WAITING) {
+                Thread.yield();
+            }
+            throw new DeviceLostException("an illegal access");
+        });
+        assertFails(event::await, ErrorCode.DEVICE_LOST, "an illegal access");
+        assertThatThrownBy(filling::get).hasCauseInstanceOf(DeviceLostException.class);
+        assertThat(TestDriver.count("DriverQueue.fill")).isEqualTo(1);
     }
 
     @Test
