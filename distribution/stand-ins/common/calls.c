@@ -96,6 +96,11 @@ long stand_in_calls(const char *name) {
     return name ? find(counts, name, true)->value : all_calls;
 }
 
+const char *stand_in_function(long index) {
+    LOCKED;
+    return index < MOST_NAMES ? counts[index].name : NULL;
+}
+
 void stand_in_fail(const char *name, long nth, int code) {
     LOCKED;
     snprintf(failure.name, sizeof failure.name, "%s", name ? name : "");

@@ -25,13 +25,15 @@ SI_EXPORT const char *stand_in_take_violations(void);
 SI_EXPORT long stand_in_live(void);
 /* How often a function has been called, or with a null name, all of them. */
 SI_EXPORT long stand_in_calls(const char *name);
+/* The functions that have been called or asked about, in the order of their first time, and null after the last. */
+SI_EXPORT const char *stand_in_function(long index);
 /* Makes one later call fail: the nth from now, of a function or of any. A release that fails still counts as made. */
 SI_EXPORT void stand_in_fail(const char *name, long nth, int code);
 /* The function that was made to fail, or null if that call has not come. */
 SI_EXPORT const char *stand_in_failed(void);
 /*
  * Options and readings. Each driver has some of its own, and all have these: "paused" holds work back, and "prompt"
- * makes a poll wait for its answer, so that the number of calls does not depend on timing.
+ * makes a poll wait for its answer, so that polls are few. How many there are still depends on the callers' timing.
  */
 SI_EXPORT void stand_in_set(const char *name, long value);
 SI_EXPORT long stand_in_get(const char *name, long otherwise);

@@ -8,6 +8,8 @@ import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.offload4j.spi.NativeFunction;
 
@@ -57,8 +59,20 @@ public final class StandIn implements AutoCloseable {
         return call("stand_in_calls", function);
     }
 
+    /** The functions that have been called, in the order of their first calls. */
+    public List<String> functions() {
+        return IntStream.iterate(0, index -> index + 1)
+                .mapToObj(index -> NativeFunction.string(call("stand_in_function", index)))
+                .takeWhile(name -> !name.isEmpty())
+                .toList();
+    }
+
     public void failNext(String function, int code) {
-        call("stand_in_fail", function, 1, code);
+        failCall(function, 1, code);
+    }
+
+    public void failCall(String function, long nth, int code) {
+        call("stand_in_fail", function, nth, code);
     }
 
     public void failCall(long nth, int code) {

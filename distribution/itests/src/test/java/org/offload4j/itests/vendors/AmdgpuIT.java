@@ -280,7 +280,7 @@ class AmdgpuIT extends OverStandIn {
 
     @Test
     void aFillThatFailsHalfWayFailsAnotherQueueThatWaitsForIt() {
-        driver.call("stand_in_fail", "hsa_amd_memory_async_copy", 3, vendor.someError);
+        driver.failCall("hsa_amd_memory_async_copy", 3, vendor.someError);
         assertAWaitForAFillIsLost("hsa_amd_memory_async_copy");
     }
 

@@ -9,11 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,7 +28,6 @@ import org.offload4j.Grid;
 import org.offload4j.Kernel;
 import org.offload4j.MemoryKind;
 import org.offload4j.Offload;
-import org.offload4j.OffloadException;
 import org.offload4j.Program;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
@@ -214,19 +212,14 @@ abstract class OverStandIn {
     final void whicheverCallFailsNothingLeaksAndNothingIsReleasedTwice() {
         offload.backends().stop(vendor.backend());
         driver.set("prompt", 1);
-        Set<String> failed = new TreeSet<>();
-        for (long nth = 1; ; nth++) {
-            driver.failCall(nth, vendor.someError);
-            attempt(() -> offload.backends().start(vendor.backend()));
-            attempt(this::useEverything);
-            attempt(() -> offload.backends().stop(vendor.backend()));
-            driver.assertClean("after call " + nth + ", to " + driver.failed() + ", failed");
-            if (driver.failed().isEmpty()) {
-                break;
-            }
-            failed.add(driver.failed());
-        }
-        driver.failCall(0, 0);
+        FaultSweep sweep = new FaultSweep(driver, vendor.someError);
+        List<String> failed = sweep.run(() -> {
+            sweep.failDuring(
+                    () -> offload.backends().start(vendor.backend()),
+                    this::useEverything,
+                    () -> offload.backends().stop(vendor.backend()));
+            driver.assertClean(sweep.when());
+        });
         assertThat(failed).containsAll(callsThatMustBeReached());
         offload.backends().start(vendor.backend());
         assertSaxpyWorks(device(0));
@@ -234,36 +227,34 @@ abstract class OverStandIn {
 
     @Test
     final void whicheverCallOfAReloadFailsNoAnswerIsWrongOrEarly() {
-        int survived = 0;
-        int nth = 0;
-        for (boolean reached = true; reached; ) {
+        FaultSweep sweep = new FaultSweep(driver, vendor.someError);
+        AtomicInteger lost = new AtomicInteger();
+        List<String> failed = sweep.run(() -> {
             driver.set("prompt", 1);
             DeviceQueue queue = device(0).newTimedQueue();
             Kernel saxpy = saxpy(device(0));
             var y = queue.upload(new float[] {1, 2, 3});
-            driver.failCall(++nth, vendor.someError);
-            attempt(() -> offload.backends().reload(vendor.backend()));
-            reached = !driver.failed().isEmpty();
-            String when = "after call " + nth + ", to " + driver.failed() + ", failed";
-            driver.failCall(0, 0);
+            sweep.failDuring(() -> offload.backends().reload(vendor.backend()));
             driver.set("prompt", 0);
             try {
                 driver.set("paused", 1);
                 assertThat(queue.launch(saxpy, Grid.of(3), 3, 1f, y, y).isDone())
-                        .as("a held launch is done %s", when)
+                        .as("a held launch is done %s", sweep.when())
                         .isFalse();
                 driver.set("paused", 0);
-                assertThat(queue.download(y)).as(when).containsExactly(2, 4, 6);
-                survived++;
+                assertThat(queue.download(y)).as(sweep.when()).containsExactly(2, 4, 6);
             } catch (DeviceLostException e) {
-                assertThat(reached).isTrue();
+                assertThat(sweep.reached()).as("%s %s", e, sweep.when()).isTrue();
+                lost.incrementAndGet();
             }
             driver.set("paused", 0);
-            attempt(() -> offload.backends().stop(vendor.backend()));
-            driver.assertClean(when);
+            FaultSweep.attempt(() -> offload.backends().stop(vendor.backend()));
+            driver.assertClean(sweep.when());
             offload.backends().start(vendor.backend());
-        }
-        assertThat(survived).as("the reloads of %d that lost nothing", nth).isGreaterThan(nth / 2);
+        });
+        assertThat(lost)
+                .as("the reloads of %d that lost the device", failed.size())
+                .hasValueLessThan(failed.size() / 2);
     }
 
     abstract List<String> callsThatMustBeReached();
@@ -283,13 +274,5 @@ abstract class OverStandIn {
         plain.copy(y, device(1).allocate(float[].class, 3));
         assertThat(plain.download(y)).containsExactly(3, 6, 9);
         launched.elapsed();
-    }
-
-    private static void attempt(Runnable step) {
-        try {
-            step.run();
-        } catch (OffloadException e) {
-            assertThat(e.getMessage()).isNotBlank();
-        }
     }
 }
