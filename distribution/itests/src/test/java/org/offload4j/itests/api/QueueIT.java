@@ -162,7 +162,6 @@ class QueueIT extends WithTestBackend {
         Future<Boolean> waiter;
         try (Hold hold = new Hold(queue)) {
             event = hold.event;
-            waiter = blocked(() -> event.await(Duration.ofDays(1)), thread -> {});
             // As on a real device, the work has ended by the time that the loss is reported.
             TestDriver.intercept("DriverQueue.poll", call -> {
                 if ((long) call.proceed() < (long) call.arguments()[0]) {
@@ -170,6 +169,7 @@ class QueueIT extends WithTestBackend {
                 }
                 throw new DeviceLostException("an illegal access");
             });
+            waiter = blocked(() -> event.await(Duration.ofDays(1)), thread -> {});
         }
         assertThatThrownBy(waiter::get).hasCauseInstanceOf(DeviceLostException.class);
         assertThatThrownBy(event.toCompletionStage().toCompletableFuture()::join)
