@@ -42,6 +42,8 @@ class ConfigAdminIT extends LifecycleFixture {
         configure(Map.of("pool.threshold", 0));
         until("the idle chunk has gone", () -> work.device.memory().cachedBytes() < 8 << 20);
 
+        // Config Admin's thread may still be freeing it, and a trim waits for that.
+        work.device.trim();
         long frees = TestDriver.count("DeviceDriver.free");
         work.device.allocate(100).close();
         work.device.allocate(100).close();
