@@ -100,7 +100,7 @@ final class Fixture implements AutoCloseable {
     }
 
     private SlowStore slowStore(Kernel kernel, int factor, DeviceBuffer<int[]> cell, int value) {
-        return new SlowStore(kernel.bind(Grid.of(1), factor * pace.rounds(this), cell, value), cell, value);
+        return new SlowStore(kernel.bind(Grid.of(1), pace.rounds(this, factor), cell, value), cell, value);
     }
 
     @Override

@@ -6,7 +6,7 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
 
-/** Finds, once for a device, how many rounds keep the kernel {@code slow_store} busy for a while. */
+/** Finds how many rounds keep the kernel {@code slow_store} busy for a while. */
 final class Pace {
     /** Far longer than a submission or a small copy takes, and short enough to be used by many checks. */
     private static final Duration WHILE = Duration.ofMillis(20);
@@ -17,11 +17,13 @@ final class Pace {
 
     private volatile long rounds;
 
-    long rounds(Fixture fixture) {
-        if (rounds == 0) {
-            rounds = measure(fixture);
+    /** The rounds for so many whiles. A check asks for more when one seemed too short, so that is measured again. */
+    long rounds(Fixture fixture, int whiles) {
+        if (rounds == 0 || whiles > 1) {
+            // A stall during a measurement can only make its result too small.
+            rounds = Math.max(rounds, measure(fixture));
         }
-        return rounds;
+        return rounds * whiles;
     }
 
     private static long measure(Fixture fixture) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.offload4j.DeviceQueue;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.itests.support.Checkout;
@@ -138,5 +140,25 @@ class SuiteIT {
         assertThat(run(name -> name.startsWith("launch."), Duration.ofMillis(300)))
                 .extracting(Result::cause)
                 .contains("timed out after 300 ms", "not run, because 3 checks have timed out");
+    }
+
+    @Test
+    void stallsWhileTheSlowKernelIsMeasuredFailNoCheck() {
+        install();
+        AtomicInteger launches = new AtomicInteger();
+        TestDriver.intercept("DriverQueue.launch", call -> {
+            // The check first fills the queue's ring of times.
+            int slowLaunch = launches.incrementAndGet() - DeviceQueue.DEPTH;
+            Thread.sleep(slowLaunch == 1 || slowLaunch == 2 ? 25 : 0);
+            return call.proceed();
+        });
+        TestDriver.intercept("DriverQueue.poll", call -> {
+            Thread.sleep(8);
+            return call.proceed();
+        });
+        assertThat(run("event.elapsed"::equals, DEADLINE))
+                .singleElement()
+                .satisfies(result ->
+                        assertThat(result.verdict()).as(result.cause()).isEqualTo(Verdict.PASS));
     }
 }
