@@ -21,7 +21,7 @@ public interface Device {
     /** What the device is and can do. */
     DeviceInfo info();
 
-    /** The device's memory use at this moment, over all owners. */
+    /** The device's memory use at this moment, over all owners. Waits up to two seconds for frees that are under way. */
     MemoryStats memory();
 
     /** Makes a queue. */
@@ -74,7 +74,7 @@ public interface Device {
     /** Loads a file's content, as {@link #load(Path)} does. The name is for messages, and the array is copied. */
     Program load(String name, byte[] image);
 
-    /** Gives the device's cached memory back to the driver, and returns how many bytes that was. */
+    /** Gives the device's cached memory back to the driver, and returns how many bytes that was. Blocks while it frees. */
     long trim();
 
     /** Empties the heap, as {@link #resetHeap(HeapSettings)} does, and keeps its settings. */

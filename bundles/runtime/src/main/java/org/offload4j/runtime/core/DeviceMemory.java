@@ -166,7 +166,7 @@ final class DeviceMemory {
     long trim() {
         slot.enter();
         try {
-            slot.backend.sweeper.sweep();
+            slot.backend.sweeper.catchUp();
             Failures failures = new Failures();
             long bytes = trimPools(failures);
             failures.throwIfAny("trimming " + slot.id());
@@ -187,7 +187,7 @@ final class DeviceMemory {
         }
         OptionalLong driverFree;
         try {
-            slot.backend.sweeper.sweep();
+            slot.backend.sweeper.catchUp();
             // Looking must not wake a device, which can cost seconds and much memory.
             driverFree = slot.isAwake() ? slot.driver().freeMemory() : OptionalLong.empty();
         } catch (RuntimeException e) {

@@ -5,7 +5,9 @@ import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import org.offload4j.OffloadException;
 import org.offload4j.internal.Failures;
 import org.offload4j.runtime.concurrent.Daemons;
@@ -17,6 +19,7 @@ import org.offload4j.runtime.concurrent.Daemons;
 final class Sweeper {
     private static final long FIRST_NAP_NANOS = 1_000_000;
     private static final long LONGEST_NAP_NANOS = 50_000_000;
+    private static final long CATCH_UP_NANOS = 2_000_000_000;
     private static final int KEPT_FAILURES = 16;
 
     private final AttachedBackend backend;
@@ -24,6 +27,8 @@ final class Sweeper {
 
     private final Set<Timeline> watched = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean running = new AtomicBoolean();
+    /** Keeps the virtual thread and those who {@link #catchUp} apart. */
+    private final Lock sweeping = new ReentrantLock();
 
     Sweeper(AttachedBackend backend) {
         this.backend = backend;
@@ -43,6 +48,18 @@ final class Sweeper {
     /** Inside the gate. */
     void sweep() {
         watched.forEach(Timeline::sweep);
+    }
+
+    /** Inside the gate. Also waits for the releases that the virtual thread has begun, unless a driver holds it up. */
+    void catchUp() {
+        boolean locked = Locks.lockWithin(sweeping, CATCH_UP_NANOS);
+        try {
+            sweep();
+        } finally {
+            if (locked) {
+                sweeping.unlock();
+            }
+        }
     }
 
     /** Inside the gate. Runs a release that has no caller to throw to. */
@@ -66,6 +83,16 @@ final class Sweeper {
         failures.clear();
     }
 
+    private void sweepUnlessACallerDoes() {
+        if (sweeping.tryLock()) {
+            try {
+                sweep();
+            } finally {
+                sweeping.unlock();
+            }
+        }
+    }
+
     private void sweepWhileNeeded() {
         for (long nap = FIRST_NAP_NANOS; ; nap = Math.min(2 * nap, LONGEST_NAP_NANOS)) {
             LockSupport.parkNanos(nap);
@@ -76,7 +103,7 @@ final class Sweeper {
                 continue;
             }
             try {
-                sweep();
+                sweepUnlessACallerDoes();
             } finally {
                 backend.gate.exit();
             }

@@ -6,7 +6,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +31,7 @@ final class Timeline extends Resource {
     private static final VarHandle SUBMITTED = Fields.find(MethodHandles.lookup(), "submitted", long.class);
     private static final VarHandle COMPLETED = Fields.find(MethodHandles.lookup(), "completed", long.class);
 
+    /** Short, since the holder may be running a kernel of any length. */
     private static final long LOCK_NANOS = 20_000_000;
 
     enum Outcome {
@@ -96,7 +96,7 @@ final class Timeline extends Resource {
         Backoff wait = null;
         while (true) {
             slot.enter();
-            boolean locked = lock.tryLock() || lockSoon();
+            boolean locked = lock.tryLock() || Locks.lockWithin(lock, LOCK_NANOS);
             boolean otherInUse = false;
             try {
                 checkOpen();
@@ -128,21 +128,6 @@ final class Timeline extends Resource {
                 }
             }
             await(submitted - DeviceQueue.DEPTH + operations + (shared ? 1 : 0));
-        }
-    }
-
-    /** The holder may be running a kernel of any length. An interrupt is kept for later, since most holds are brief. */
-    private boolean lockSoon() {
-        boolean interrupted = Thread.interrupted();
-        try {
-            return lock.tryLock(LOCK_NANOS, TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-            interrupted = true;
-            return false;
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 
@@ -416,9 +401,26 @@ final class Timeline extends Resource {
                         lock.unlock();
                     }
                 }
-                defer(nextNumber(), this::retire);
-                sweep();
+                if (hasNothingLeft()) {
+                    // Deferred, it could fall to the sweeper, and come after the caller has gone on.
+                    slot.backend.sweeper.attempt(this::retire);
+                } else {
+                    defer(nextNumber(), this::retire);
+                    sweep();
+                }
             });
+        }
+    }
+
+    /** Once it is closed, inside the gate. Whoever holds the lock may still be submitting. */
+    private boolean hasNothingLeft() {
+        if (!lock.tryLock()) {
+            return false;
+        }
+        try {
+            return isIdle() && deferred.isEmpty();
+        } finally {
+            lock.unlock();
         }
     }
 

@@ -249,4 +249,19 @@ class MemoryIT extends WithTestBackend {
         assertThat(hostQueue.download(bytes.slice(1L << 31, 2))).containsExactly(1, 2);
         assertFails(() -> hostQueue.download(bytes), ErrorCode.INVALID_ARGUMENT, "do not fit in an array");
     }
+
+    @Test
+    void theFiguresIncludeAReleaseThatHasBegunInTheBackground() {
+        TestDriver.intercept("DeviceDriver.free", call -> {
+            Thread.sleep(50);
+            return call.proceed();
+        });
+        var large = device.allocate(200 * MIB);
+        try (var _ = new Hold(queue)) {
+            queue.fill(large.slice(0, 1), 0);
+            large.close();
+        }
+        eventually(() -> TestDriver.count("DeviceDriver.free") == 1);
+        assertThat(device.memory().driverFrees()).isOne();
+    }
 }

@@ -9,8 +9,10 @@ import static org.offload4j.itests.api.WithTestBackend.eventually;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -263,5 +265,18 @@ class QueueIT extends WithTestBackend {
         }
         uploads.get();
         assertThat(device.memory().peakBytes()).isLessThan(100 * MIB);
+    }
+
+    @Test
+    void anIdleQueueIsDestroyedByTheThreadThatClosesIt() {
+        Set<Thread> destroyers = ConcurrentHashMap.newKeySet();
+        TestDriver.intercept("DriverQueue.destroy", call -> {
+            destroyers.add(Thread.currentThread());
+            return call.proceed();
+        });
+        for (int i = 0; i < 20_000; i++) {
+            device.newQueue().close();
+        }
+        assertThat(destroyers).containsExactly(Thread.currentThread());
     }
 }
