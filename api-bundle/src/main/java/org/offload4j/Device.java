@@ -21,7 +21,7 @@ public interface Device {
     /** What the device is and can do. */
     DeviceInfo info();
 
-    /** The device's memory use at this moment, over all owners. Waits up to two seconds for frees that are under way. */
+    /** The device's memory use at this moment, over all owners. Waits up to two seconds for frees that run in the background. */
     MemoryStats memory();
 
     /** Makes a queue. */

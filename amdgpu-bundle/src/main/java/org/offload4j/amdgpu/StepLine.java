@@ -27,10 +27,7 @@ final class StepLine {
 
     /** The step to submit next, with its signal at 1. It stays a spare until it is {@linkplain #add added}. */
     Step next(boolean isCopy) {
-        device.hardware.checkHealthy();
-        if (device.steps.hasFailed()) {
-            throw device.steps.failure();
-        }
+        checkSound();
         if (spare.isEmpty() || spare.getFirst().waiters.get() > 0) {
             spare.addFirst(device.steps.take());
         }
@@ -74,6 +71,8 @@ final class StepLine {
     /** The last step of an operation, or null if that has been seen to finish. */
     @Nullable
     Step endOf(long operation) {
+        // After a failure steps are retired without being counted.
+        checkSound();
         return operation <= finished
                 ? null
                 : unfinished.stream()
@@ -89,10 +88,8 @@ final class StepLine {
             Step step = unfinished.getFirst();
             long value = load.call(step.signal);
             if (value > 0) {
-                if (step.afterOther != null) {
-                    // The other queue may have no waiter to notice.
-                    device.steps.fireFailedCopies();
-                }
+                // It may be stuck behind another queue's copy, by a wait or on a shared ring, with no one polling that.
+                device.steps.fireFailedCopiesNowAndThen();
                 return finished;
             } else if (value < 0) {
                 device.steps.fireFailedCopies();
@@ -133,6 +130,13 @@ final class StepLine {
     /** A signal is also fired by hand after a failure, so one that has fired counts only if this still holds afterwards. */
     private boolean isSound() {
         return !device.steps.hasFailed() && !device.hardware.hasError();
+    }
+
+    private void checkSound() {
+        device.hardware.checkHealthy();
+        if (device.steps.hasFailed()) {
+            throw device.steps.failure();
+        }
     }
 
     private void retireFirst() {

@@ -14,6 +14,7 @@ import org.offload4j.spi.Releases;
 /** A device's signals and argument blocks. It keeps as many as have been in use at once, until the teardown. */
 final class StepPool {
     private static final int BLOCKS_AT_ONCE = 64;
+    private static final long NANOS_BETWEEN_SEARCHES = 50_000_000;
 
     private final HsaRuntime hsa;
     private final AmdgpuMemory memory;
@@ -26,6 +27,8 @@ final class StepPool {
      * operation's signal, and it is set before that signal fires.
      */
     private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
+
+    private volatile long lastSearch = System.nanoTime();
 
     StepPool(HsaRuntime hsa, AmdgpuMemory memory) {
         this.hsa = hsa;
@@ -69,6 +72,15 @@ final class StepPool {
                 fail("a copy failed");
                 hsa.bound(HsaFunction.hsa_signal_store_screlease).call(step.signal, 0);
             }
+        }
+    }
+
+    /** For every poll that finds its work unfinished. The search reads each signal, and holds up {@link #take}. */
+    void fireFailedCopiesNowAndThen() {
+        long now = System.nanoTime();
+        if (now - lastSearch >= NANOS_BETWEEN_SEARCHES) {
+            lastSearch = now;
+            fireFailedCopies();
         }
     }
 

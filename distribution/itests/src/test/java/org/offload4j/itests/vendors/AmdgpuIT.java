@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.offload4j.DeviceBuffer;
@@ -304,6 +305,51 @@ class AmdgpuIT extends OverStandIn {
                 })
                 .isInstanceOf(DeviceLostException.class)
                 .hasMessageContaining(cause);
+    }
+
+    @Test
+    void aFailedCopyThatNoOnePollsFailsAQueueThatOnlySharesItsRing() {
+        List<DeviceQueue> queues = Stream.generate(device(0)::newQueue).limit(5).toList();
+        var y = device(0).allocate(float[].class, 1);
+        Launch launch = saxpy(device(0)).bind(ONE, 1, 1f, y, y);
+        driver.set("paused", 1);
+        // There are four rings, so the fifth queue has the first one's.
+        queueACopyThatFails(queues.getFirst());
+        queues.getFirst().launch(launch);
+        Event bystander = queues.getLast().launch(launch);
+        driver.set("paused", 0);
+
+        assertThatThrownBy(() -> bystander.await(Duration.ofSeconds(20)))
+                .isInstanceOf(DeviceLostException.class)
+                .hasMessageContaining("a copy failed");
+    }
+
+    @Test
+    void aWaitForAKernelBehindAFailedCopyReportsTheLoss() {
+        DeviceQueue waiting = device(0).newQueue();
+        var y = device(0).allocate(float[].class, 1);
+        Launch launch = saxpy(device(0)).bind(ONE, 1, 1f, y, y);
+        DeviceQueue failing = device(0).newQueue();
+        queueACopyThatFails(failing);
+        Awaitility.await("the copy has run").pollInSameThread().forever().until(() -> driver.get("next_copy") == 0);
+        driver.set("paused", 1);
+
+        assertThatThrownBy(() -> {
+                    try {
+                        waiting.waitFor(failing.launch(launch));
+                    } finally {
+                        driver.set("paused", 0);
+                    }
+                    waiting.mark().await(Duration.ofSeconds(20));
+                })
+                .isInstanceOf(DeviceLostException.class)
+                .hasMessageContaining("a copy failed");
+    }
+
+    /** The copy is between buffers, since an upload leaves a release for which the runtime would poll the queue. */
+    private void queueACopyThatFails(DeviceQueue queue) {
+        driver.set("next_copy", 1);
+        queue.copy(device(0).allocate(64), device(0).allocate(64));
     }
 
     @Test
