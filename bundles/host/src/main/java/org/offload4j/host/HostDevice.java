@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceInfo;
 import org.offload4j.ErrorCode;
@@ -17,11 +18,26 @@ import org.offload4j.spi.DriverQueue;
 /** The CPUs as a device. Its memory is mapped apart from the caller's, so a missing copy shows here as on a GPU. */
 public final class HostDevice implements DeviceDriver {
     private final DeviceInfo info;
+    private final int mostWorkers;
+    private final Consumer<Thread> starter;
     private final AtomicLong allocated = new AtomicLong();
-    private @Nullable Workers workers;
+    private @Nullable Threads threads;
+
+    private record Threads(Supervisor supervisor, Workers workers, Helpers helpers) {}
 
     public HostDevice(DeviceInfo info) {
+        this(info, defaultWorkers(info), Thread::start);
+    }
+
+    HostDevice(DeviceInfo info, int mostWorkers, Consumer<Thread> starter) {
         this.info = info;
+        this.mostWorkers = mostWorkers;
+        this.starter = starter;
+    }
+
+    /** Far more than the cores can keep busy, because kernels may wait for each other. */
+    static int defaultWorkers(DeviceInfo info) {
+        return Math.max(256, 2 * info.computeUnits());
     }
 
     @Override
@@ -31,12 +47,17 @@ public final class HostDevice implements DeviceDriver {
 
     @Override
     public void init() {
-        workers = new Workers(info.computeUnits());
+        Supervisor supervisor = new Supervisor(starter);
+        Workers workers = new Workers(supervisor, info.computeUnits(), mostWorkers);
+        Helpers helpers = new Helpers(supervisor, info.computeUnits());
+        supervisor.add(workers);
+        supervisor.add(helpers);
+        threads = new Threads(supervisor, workers, helpers);
     }
 
     @Override
     public void deinit() {
-        requireNonNull(workers).shutDown();
+        requireNonNull(threads).supervisor().stop();
     }
 
     @Override
@@ -65,7 +86,8 @@ public final class HostDevice implements DeviceDriver {
 
     @Override
     public DriverQueue createQueue(boolean timed) {
-        return new HostQueue(requireNonNull(workers), timed);
+        Threads shared = requireNonNull(threads);
+        return new HostQueue(shared.workers(), shared.helpers(), info.computeUnits(), timed);
     }
 
     @Override

@@ -2,6 +2,7 @@ package org.offload4j.host;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.offload4j.DeviceInfo;
 import org.offload4j.spi.BackendUnavailableException;
 import org.offload4j.spi.DeviceDriver;
@@ -11,31 +12,36 @@ import org.offload4j.spi.Setting;
 /** Offers the machine's CPUs as one device, or as several that share them and have separate memory. */
 public final class HostPlugin extends Plugin {
     private static final int MOST_DEVICES = 64;
+    private static final int MOST_WORKERS = 100_000;
 
     @Override
     protected List<DeviceDriver> init() throws BackendUnavailableException {
-        int count = Setting.ofBackend("host", "devices")
-                .map(setting -> setting.parse(HostPlugin::deviceCount))
-                .orElse(1);
+        int count = number("devices", MOST_DEVICES).orElse(1);
         DeviceInfo cpu = Machine.describe();
+        int workers = number("workers", MOST_WORKERS).orElse(HostDevice.defaultWorkers(cpu));
         List<DeviceDriver> devices = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            devices.add(new HostDevice(new DeviceInfo(
+            DeviceInfo info = new DeviceInfo(
                     cpu.name(),
                     i == 0 ? cpu.identity() : cpu.identity() + "-" + i,
                     cpu.type(),
                     cpu.architecture(),
                     cpu.computeUnits(),
                     cpu.memoryBytes(),
-                    cpu.capabilities())));
+                    cpu.capabilities());
+            devices.add(new HostDevice(info, workers, Thread::start));
         }
         return devices;
     }
 
-    private static int deviceCount(String text) {
+    private static Optional<Integer> number(String name, int most) {
+        return Setting.ofBackend("host", name).map(setting -> setting.parse(text -> count(text, most)));
+    }
+
+    private static int count(String text, int most) {
         int count = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
-        if (count < 1 || count > MOST_DEVICES) {
-            throw new IllegalArgumentException("expected a number from 1 to " + MOST_DEVICES);
+        if (count < 1 || count > most) {
+            throw new IllegalArgumentException("expected a number from 1 to " + most);
         }
         return count;
     }

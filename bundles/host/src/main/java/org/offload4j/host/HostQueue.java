@@ -1,11 +1,7 @@
 package org.offload4j.host;
 
 import java.lang.foreign.MemorySegment;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
-import org.offload4j.DeviceQueue;
+import org.offload4j.DeviceLostException;
 import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.MemoryKind;
@@ -14,40 +10,34 @@ import org.offload4j.spi.DeviceDriver;
 import org.offload4j.spi.DriverKernel;
 import org.offload4j.spi.DriverQueue;
 
-/** Runs operations in order on a leader thread, which the queue borrows while it has work and briefly after. */
+/** The submitter's end of a queue. All that can fail comes before an operation is queued, and nothing after. */
 final class HostQueue implements DriverQueue {
-
-    private static final long SPIN_NANOS = 2_000;
-
     private final Workers workers;
-    private final Queue<Runnable> operations = new ConcurrentLinkedQueue<>();
-    private final AtomicBoolean led = new AtomicBoolean();
     private final Progress progress = new Progress();
-    /** The start and end of each recent operation, or empty if the queue is not timed. */
-    private final long[] times;
+    private final HostQueueBacklog backlog;
+    private final KernelRunner runner;
+    private Operation last = new Operation.Mark();
 
-    private final LaunchFrame frame;
-
-    HostQueue(Workers workers, boolean timed) {
+    HostQueue(Workers workers, Helpers helpers, int cores, boolean timed) {
         this.workers = workers;
-        times = new long[timed ? 2 * DeviceQueue.DEPTH : 0];
-        frame = new LaunchFrame();
+        backlog = new HostQueueBacklog(workers, progress, last, timed);
+        runner = new KernelRunner(helpers, cores);
     }
 
     @Override
     public void copy(MemoryKind fromKind, long from, MemoryKind toKind, long to, long bytes) {
-        add(() -> Libc.memcpy(to, from, bytes));
+        add(new Operation.Copy(from, to, bytes));
     }
 
     @Override
     public boolean copyPeer(DeviceDriver fromDevice, long from, DeviceDriver toDevice, long to, long bytes) {
-        add(() -> Libc.memcpy(to, from, bytes));
+        add(new Operation.Copy(from, to, bytes));
         return true;
     }
 
     @Override
     public boolean fill(MemoryKind kind, long to, long pattern, int width, long count) {
-        add(() -> HostMemory.fill(to, pattern, width, count));
+        add(new Operation.Fill(to, pattern, width, count));
         return true;
     }
 
@@ -55,24 +45,32 @@ final class HostQueue implements DriverQueue {
     public void launch(DriverKernel kernel, Grid grid, long[] arguments) {
         add(
                 kernel instanceof TargetRegion region
-                        ? () -> region.run(arguments)
-                        : () -> workers.run((HostKernel) kernel, grid, arguments, frame));
+                        ? new Operation.Region(region, arguments)
+                        : new Operation.Launch(runner, (HostKernel) kernel, grid, arguments));
     }
 
     @Override
     public boolean waitFor(DriverQueue other, long operation) {
-        add(() -> ((HostQueue) other).progress.await(operation));
+        Progress awaited = ((HostQueue) other).progress;
+        // A signal does no harm if the wait is then not queued.
+        startWorkers();
+        awaited.after(operation, backlog::signal);
+        add(new Operation.Wait(awaited, operation));
         return true;
     }
 
     @Override
     public void mark() {
-        add(() -> {});
+        add(new Operation.Mark());
     }
 
     @Override
     public long poll(long wanted) {
-        return progress.finished();
+        // The runtime frees a lost device's memory, so a failure is reported only when no kernel runs any more.
+        if (progress.wasSkipped(wanted) && workers.areAllAsleep()) {
+            throw new DeviceLostException("a thread of the host backend failed: " + workers.failure());
+        }
+        return progress.completed();
     }
 
     @Override
@@ -83,26 +81,26 @@ final class HostQueue implements DriverQueue {
 
     @Override
     public long durationNanos(long operation) {
-        return times[startIndex(operation) + 1] - times[startIndex(operation)];
+        return backlog.endTime(operation) - backlog.startTime(operation);
     }
 
     @Override
     public long nanosBetween(long earlier, long later) {
-        return times[startIndex(later) + 1] - times[startIndex(earlier) + 1];
+        return backlog.endTime(later) - backlog.endTime(earlier);
     }
 
     @Override
     public boolean runNow(DriverKernel kernel, Grid grid, long[] arguments) {
         if (kernel instanceof TargetRegion region) {
             // However long it takes: libomp keeps its settings and its team with the thread that met the construct.
-            region.run(arguments);
+            new Operation.Region(region, arguments).run();
             return true;
         }
         HostKernel function = (HostKernel) kernel;
         if (!function.isLikelyShort(grid)) {
             return false;
         }
-        workers.run(function, grid, arguments, frame);
+        runner.run(function, grid, arguments);
         return true;
     }
 
@@ -120,62 +118,21 @@ final class HostQueue implements DriverQueue {
 
     @Override
     public void destroy() {
-        frame.free();
+        runner.free();
     }
 
-    private void add(Runnable operation) {
-        operations.add(operation);
-        if (!led.get() && led.compareAndSet(false, true)) {
-            try {
-                workers.lead(this::lead);
-            } catch (OutOfMemoryError noThread) {
-                operations.clear();
-                led.set(false);
-                throw new OffloadException(ErrorCode.BACKEND_FAILURE, "no thread could be started", noThread);
-            }
+    private void add(Operation operation) {
+        startWorkers();
+        last.following = operation;
+        last = operation;
+        backlog.signal();
+    }
+
+    private void startWorkers() {
+        try {
+            workers.start();
+        } catch (OutOfMemoryError noThread) {
+            throw new OffloadException(ErrorCode.BACKEND_FAILURE, "no thread could be started", noThread);
         }
-    }
-
-    private void lead() {
-        do {
-            for (Runnable operation = next(); operation != null; operation = next()) {
-                execute(operation);
-            }
-            led.set(false);
-            // An operation that was added just before this saw a leader, and started none.
-        } while (!operations.isEmpty() && led.compareAndSet(false, true));
-    }
-
-    private void execute(Runnable operation) {
-        long number = progress.finished() + 1;
-        if (times.length == 0) {
-            operation.run();
-        } else {
-            times[startIndex(number)] = System.nanoTime();
-            operation.run();
-            times[startIndex(number) + 1] = System.nanoTime();
-        }
-        progress.advanceTo(number);
-    }
-
-    private @Nullable Runnable next() {
-        Runnable operation = operations.poll();
-        if (operation != null) {
-            return operation;
-        }
-        long start = System.nanoTime();
-        for (long waited = 0; operation == null && waited < Workers.LINGER_NANOS; waited = System.nanoTime() - start) {
-            if (waited < SPIN_NANOS) {
-                Thread.onSpinWait();
-            } else {
-                Thread.yield();
-            }
-            operation = operations.poll();
-        }
-        return operation;
-    }
-
-    private static int startIndex(long operation) {
-        return 2 * (int) (operation % DeviceQueue.DEPTH);
     }
 }

@@ -19,11 +19,11 @@ final class LaunchFrame {
     private final NativeWords words;
 
     LaunchFrame() {
-        long address = Libc.mapStack(Workers.STACK_BYTES + BYTES);
+        long address = Libc.mapStack(Supervisor.STACK_BYTES + BYTES);
         if (address == -1) {
             throw new OutOfDeviceMemoryException("the host has no room for a queue");
         }
-        words = new NativeWords(Libc.memory(address + Workers.STACK_BYTES, BYTES));
+        words = new NativeWords(Libc.memory(address + Supervisor.STACK_BYTES, BYTES));
     }
 
     void set(Grid grid, long parts, long[] arguments) {
@@ -49,6 +49,6 @@ final class LaunchFrame {
     }
 
     void free() {
-        Libc.unmap(words.address(0) - Workers.STACK_BYTES, Workers.STACK_BYTES + BYTES);
+        Libc.unmap(words.address(0) - Supervisor.STACK_BYTES, Supervisor.STACK_BYTES + BYTES);
     }
 }

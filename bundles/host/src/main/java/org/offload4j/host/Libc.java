@@ -36,6 +36,7 @@ final class Libc {
     private static final MemorySegment MADVISE = find("madvise");
     private static final MemorySegment MPROTECT = find("mprotect");
     private static final MemorySegment MEMCPY = find("memcpy");
+    private static final MemorySegment MEMSET = find("memset");
     private static final MemorySegment DLOPEN = find("dlopen");
     private static final MemorySegment DLSYM = find("dlsym");
     private static final MemorySegment DLADDR = find("dladdr");
@@ -69,6 +70,11 @@ final class Libc {
 
     static void memcpy(long to, long from, long bytes) {
         call(MEMCPY, to, from, bytes);
+    }
+
+    /** Unlike a store through a segment, this needs no Java object. */
+    static void setByte(long address, byte value) {
+        call(MEMSET, address, value, 1);
     }
 
     /** Opens a library, or throws with the loader's reason. */

@@ -1,126 +1,290 @@
 package org.offload4j.host;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import org.offload4j.Grid;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The device's threads. Each busy queue has a leader, which runs its operations; helpers, one for each other core, join
- * in on long kernels. A leader can finish a kernel alone, so no queue's progress depends on another's.
+ * The threads that run the operations of a device's queues. A queue has a worker only while it has an operation that can
+ * start, and briefly after. Queues without a worker stand in line, and a worker gives way to them after each operation.
+ *
+ * <p>A worker is <em>available</em> while it spins for work or runs an operation that is expected to be brief. Half of the
+ * cores at most are spent on available workers, because the threads that submit need the others. If the line does not
+ * move for a tick of the {@link Supervisor}, the workers are in long or blocking kernels, and the pool grows by one.
+ *
+ * <p>A worker allocates nothing, so a full Java heap does not stop it. If it meets an exception all the same, the device
+ * has {@linkplain #failure failed}: the workers go on, but skip every operation.
  */
-final class Workers {
-    /** How long a thread stays awake for more work: enough for a caller to wake up and submit it. */
-    static final long LINGER_NANOS = 500_000;
+final class Workers implements Supervisor.Pool {
+    private static final long SPIN_NANOS = 2_000;
 
-    /** What C code expects on Linux. */
-    static final long STACK_BYTES = 8 << 20;
+    /** A queue, as its worker sees it. */
+    abstract static class Job {
+        /** The next in line. The pool's monitor guards it. */
+        private @Nullable Job behind;
 
-    private static final int PARTS_PER_CORE = 32;
-    private static final long IDLE_SECONDS = 10;
+        /** The next operation, if there is one and it can start. */
+        abstract @Nullable Operation next();
 
+        /** Runs the next operation, or skips it if the device has failed. */
+        abstract void execute(Operation next);
+
+        /** Gives the job up. It is {@linkplain Workers#schedule scheduled} again as soon as it has work. */
+        abstract void release();
+    }
+
+    private final Supervisor supervisor;
     private final int cores;
-    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
-    private final ThreadPoolExecutor leaders;
-    private final ThreadPoolExecutor helpers;
+    private final int mostWorkers;
+    private final int mostAvailable;
 
-    Workers(int cores) {
+    // The monitor guards every write to these. The volatile ones are also read without it.
+    private final List<Worker> all = new ArrayList<>();
+    /** It always has room for all. With the default capacity, ensureCapacity would put the allocation off. */
+    private final ArrayList<Worker> sleeping = new ArrayList<>(1);
+
+    private volatile @Nullable Job first;
+    private @Nullable Job last;
+    private volatile int available;
+    /** Whether the job that is first in line was so at the last inspection. */
+    private boolean stalled;
+
+    private volatile boolean started;
+    private volatile @Nullable Throwable failure;
+
+    Workers(Supervisor supervisor, int cores, int mostWorkers) {
+        this.supervisor = supervisor;
         this.cores = cores;
-        leaders = new ThreadPoolExecutor(
-                0,
-                Integer.MAX_VALUE,
-                IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new SynchronousQueue<>(),
-                task -> newThread("queue", task));
-        int count = Math.max(1, cores - 1);
-        // When all helpers are busy, a few more requests are as good as many.
-        helpers = new ThreadPoolExecutor(
-                count,
-                count,
-                IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(16 * count),
-                task -> newThread("helper", task),
-                new ThreadPoolExecutor.DiscardPolicy());
-        helpers.allowCoreThreadTimeOut(true);
+        this.mostWorkers = mostWorkers;
+        mostAvailable = Math.max(1, cores / 2);
     }
 
-    void lead(Runnable queue) {
-        leaders.execute(queue);
-    }
-
-    /** Runs a kernel to its end on the calling thread and, if it is worth it, on the helpers. */
-    void run(HostKernel kernel, Grid grid, long[] arguments, LaunchFrame frame) {
-        long parts = cores == 1 ? 1 : Math.min(grid.size(), (long) cores * PARTS_PER_CORE);
-        frame.set(grid, parts, arguments);
-        long start = System.nanoTime();
-        long done = 0;
-        if (parts == 1 || kernel.isLikelyShort(grid)) {
-            // The first part tests the guess, since other arguments can make the same grid take long.
-            frame.lead(kernel, 0, 1);
-            done = 1;
-            if (parts > 1 && (System.nanoTime() - start) * parts < 4 * HostKernel.SHORT_NANOS) {
-                frame.lead(kernel, 1, parts);
-                done = parts;
-            }
-        }
-        if (done < parts) {
-            SharedRun run = new SharedRun(kernel, frame, done, parts, cores);
-            long asking = System.nanoTime();
-            for (long helper = 1; helper < Math.min(cores, parts - done); helper++) {
-                helpers.execute(() -> help(run));
-            }
-            start += System.nanoTime() - asking;
-            run.work();
-            run.awaitHelpers();
-        }
-        kernel.observe(grid, System.nanoTime() - start);
-    }
-
-    /** A helper that sleeps between two kernels is often woken on a core that is busy, and then misses the second. */
-    private void help(SharedRun run) {
-        run.work();
-        long start = System.nanoTime();
-        while (helpers.getQueue().isEmpty() && System.nanoTime() - start < LINGER_NANOS) {
-            Thread.yield();
-        }
-    }
-
-    /** Ends the threads, and waits until they have gone. There is no work left. */
-    void shutDown() {
-        leaders.shutdown();
-        helpers.shutdown();
-        boolean interrupted = false;
-        for (Thread thread : threads) {
-            while (thread.isAlive()) {
-                try {
-                    thread.join();
-                } catch (InterruptedException e) {
-                    interrupted = true;
+    /**
+     * Starts the supervisor and one worker, or throws. Both stay until the device stops, so whatever is queued after this
+     * will run, even if no other thread ever starts.
+     */
+    void start() {
+        if (!started) {
+            synchronized (supervisor) {
+                if (!started) {
+                    Linking.linkEverything();
+                    supervisor.start();
+                    addWorker();
+                    started = true;
                 }
             }
         }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+    }
+
+    /** Finds a worker for a job that has none. This never throws. */
+    void schedule(Job job) {
+        Thread woken;
+        synchronized (this) {
+            if (last == null) {
+                first = job;
+            } else {
+                last.behind = job;
+            }
+            last = job;
+            woken = assignFirst();
+        }
+        LockSupport.unpark(woken);
+    }
+
+    /** What a worker has caught, if anything. */
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+
+    synchronized boolean areAllAsleep() {
+        return sleeping.size() == all.size();
+    }
+
+    @Override
+    public boolean inspect(boolean mayStartThreads) {
+        Thread woken;
+        int wanted;
+        synchronized (this) {
+            // A worker may be stuck in an operation that was expected to be brief. The others will report back.
+            for (int i = 0; stalled && i < all.size(); i++) {
+                all.get(i).count(false);
+            }
+            wanted = Math.min(mostWorkers, stalled ? Math.max(cores, all.size() + 1) : cores);
+            woken = assignFirst();
+            stalled = first != null;
+        }
+        LockSupport.unpark(woken);
+        while (mayStartThreads && lacksWorker(wanted)) {
+            addWorker();
+        }
+        return first != null;
+    }
+
+    private synchronized boolean lacksWorker(int wanted) {
+        return first != null && available < mostAvailable && sleeping.isEmpty() && all.size() < wanted;
+    }
+
+    private void addWorker() {
+        Worker worker = new Worker();
+        synchronized (this) {
+            sleeping.ensureCapacity(all.size() + 1);
+            all.add(worker);
+            worker.count(true);
+        }
+        try {
+            supervisor.startThread(worker.thread);
+        } catch (Throwable noThread) {
+            synchronized (this) {
+                worker.count(false);
+                all.remove(worker);
+            }
+            throw noThread;
         }
     }
 
-    /** The thread inherits nothing from the client that happens to start it, whose class loader it would pin. */
-    private Thread newThread(String role, Runnable task) {
-        threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
-        Thread thread = Thread.ofPlatform()
-                .daemon()
-                .name("offload4j-host-" + role)
-                .priority(Thread.NORM_PRIORITY)
-                .stackSize(STACK_BYTES)
-                .inheritInheritableThreadLocals(false)
-                .unstarted(task);
-        thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
-        threads.add(thread);
-        return thread;
+    /** Under the monitor. Gives the first job to a sleeping worker if it should, and returns the thread to unpark. */
+    private @Nullable Thread assignFirst() {
+        Thread woken = null;
+        if (first != null && available < mostAvailable && !sleeping.isEmpty()) {
+            Worker worker = sleeping.removeLast();
+            worker.count(true);
+            worker.job = takeFirst();
+            woken = worker.thread;
+        }
+        if (first != null) {
+            supervisor.alert();
+        }
+        return woken;
+    }
+
+    /** Under the monitor. */
+    private @Nullable Job takeFirst() {
+        Job job = first;
+        if (job != null) {
+            first = job.behind;
+            last = job == last ? null : last;
+            job.behind = null;
+            stalled = false;
+        }
+        return job;
+    }
+
+    private final class Worker implements Runnable {
+        final Thread thread = Supervisor.newThread("queue", this);
+
+        /** Another thread sets this only while the worker is among the sleeping. */
+        volatile @Nullable Job job;
+
+        private volatile boolean counted;
+
+        @Override
+        public void run() {
+            takeNextJob();
+            while (!supervisor.isStopped()) {
+                Job current = job;
+                if (current == null) {
+                    if (!sleep()) {
+                        return;
+                    }
+                } else {
+                    try {
+                        serve(current);
+                    } catch (Throwable e) {
+                        failure = failure == null ? e : failure;
+                    }
+                }
+            }
+        }
+
+        /** Runs one operation of the job, and gives the job up if there was none or another should come first. */
+        private void serve(Job current) {
+            Operation operation = current.next();
+            if (operation == null) {
+                operation = linger(current);
+            }
+            boolean keep = false;
+            if (operation != null) {
+                boolean brief = operation.isBrief();
+                setAvailable(brief);
+                current.execute(operation);
+                boolean surplus = brief && available > mostAvailable && current.next() == null;
+                keep = first == null && !surplus;
+            }
+            if (!keep) {
+                current.release();
+                takeNextJob();
+            }
+        }
+
+        private @Nullable Operation linger(Job current) {
+            setAvailable(true);
+            long start = System.nanoTime();
+            for (long waited = 0; waited < Supervisor.LINGER_NANOS; waited = System.nanoTime() - start) {
+                Operation operation = current.next();
+                if (operation != null || first != null || supervisor.isStopped()) {
+                    return operation;
+                }
+                if (waited < SPIN_NANOS) {
+                    Thread.onSpinWait();
+                } else {
+                    Thread.yield();
+                }
+            }
+            return null;
+        }
+
+        private void takeNextJob() {
+            synchronized (Workers.this) {
+                job = takeFirst();
+                if (job == null) {
+                    count(false);
+                    sleeping.add(this);
+                }
+            }
+        }
+
+        /** Sleeps until there is a job or the device stops. Returns false if the worker has retired instead. */
+        private boolean sleep() {
+            long start = System.nanoTime();
+            while (job == null && !supervisor.isStopped()) {
+                long left = Supervisor.IDLE_NANOS - (System.nanoTime() - start);
+                if (left <= 0 && retire()) {
+                    return false;
+                }
+                if (job == null) {
+                    Supervisor.sleep(left > 0 ? left : Long.MAX_VALUE);
+                }
+            }
+            return true;
+        }
+
+        /** A worker retires only if another sleeps on, and so can stand in for it. */
+        private boolean retire() {
+            synchronized (Workers.this) {
+                return sleeping.size() > 1 && sleeping.remove(this) && all.remove(this);
+            }
+        }
+
+        private void setAvailable(boolean now) {
+            if (counted != now) {
+                Thread woken;
+                synchronized (Workers.this) {
+                    count(now);
+                    woken = assignFirst();
+                }
+                LockSupport.unpark(woken);
+            }
+        }
+
+        /** Under the monitor. */
+        void count(boolean asAvailable) {
+            if (counted != asAvailable) {
+                counted = asAvailable;
+                int before = available;
+                available = asAvailable ? before + 1 : before - 1;
+            }
+        }
     }
 }
