@@ -23,10 +23,10 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
         Ours launch = new Ours(Launches.class, "launchAndFinish");
         Peer memcpy = Peer.loop("memcpy", Throughput.FLOATS);
         List<Comparison> rows = List.of(
-                allocation("4 KiB", allocate, 4 << 10, 0.33),
-                allocation("1 MiB", allocate, 1 << 20, 0.33),
+                allocation("4 KiB", allocate, 4 << 10, 0.12),
+                allocation("1 MiB", allocate, 1 << 20, 0.12),
                 allocation("64 MiB", allocate, 64 << 20, 0.02),
-                new Comparison("empty kernel, run", run, "libomptarget", Peer.libomptarget("empty"), 0.25),
+                new Comparison("empty kernel, run", run, "libomptarget", Peer.libomptarget("empty"), 0.10),
                 new Comparison("empty kernel, launch and finish", launch, "PoCL", Peer.pocl(), 0.25),
                 large("saxpy, 16 Mi floats", "saxpy", "C with OpenMP", Peer.loop("saxpy", Throughput.FLOATS)),
                 large("compute-bound kernel", "compute", "C with OpenMP", Peer.loop("compute", Throughput.COMPUTED)),
@@ -35,8 +35,7 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
                 new Comparison(
                         "two threads, allocate and free", allocate.onTwoThreads(), "one thread", allocate, SCALED),
                 new Comparison("two threads, run", run.onTwoThreads(), "one thread", run, SCALED),
-                new Comparison(
-                        "two threads, launch and finish", launch.onTwoThreads(), "one thread", launch, Double.NaN),
+                new Comparison("two threads, launch and finish", launch.onTwoThreads(), "one thread", launch, 1),
                 crowded("1 million live, allocate and free", amongLive, FLAT),
                 crowded("1 million live, replace the oldest", replace, Double.NaN),
                 new Comparison(
@@ -63,7 +62,7 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
                         "PoCL",
                         Peer.pocl("matmul", Host.checkout().toString(), Integer.toString(Matrices.SIZE)),
                         3));
-        return Stream.of(rows, Reloads.comparisons(), ColdStarts.comparisons())
+        return Stream.of(rows, Growth.comparisons(), Reloads.comparisons(), ColdStarts.comparisons())
                 .flatMap(List::stream)
                 .toList();
     }
