@@ -3,7 +3,7 @@ package org.offload4j.internal;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.wiring.BundleWiring;
 
-/** Prepares a bundle's code for running on after the bundle has stopped. */
+/** Lets a bundle's code keep running after the bundle has stopped. */
 public final class BundleClasses {
     private BundleClasses() {}
 
@@ -19,7 +19,7 @@ public final class BundleClasses {
             try {
                 wiring.getClassLoader().loadClass(name);
             } catch (ClassNotFoundException | LinkageError ignored) {
-                // What cannot load now could not have been part of a teardown either.
+                // A class that cannot load now, for lack of an optional import, is not one that a teardown needs.
             }
         }
     }

@@ -5,14 +5,15 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * The latest steps in the lives of all backends, in the order in which they happened.
+ * The latest steps in the lives of all backends, in the order in which they happened. It is for traces, demos and
+ * tests. It drops old entries, so nothing may decide anything from it.
  *
  * <p>It is static and holds plain values because it must outlast every bundle, the runtime's included, and keep none of
  * their class loaders alive. Readers ask for entries, so that no foreign code runs in the middle of a teardown.
  */
 public final class LifecycleLog {
     private static final int CAPACITY = 1024;
-    private static final Deque<Entry> entries = new ArrayDeque<>();
+    private static final Deque<Entry> entries = new ArrayDeque<>(CAPACITY);
     private static volatile long count;
 
     /** A step in a backend's life. The steps of a start, and those of a stop, are declared in their usual order. */
@@ -56,13 +57,22 @@ public final class LifecycleLog {
 
     private LifecycleLog() {}
 
-    /** Adds an entry. The base classes and the runtime do this; a backend does not. */
+    /**
+     * Adds an entry. The base classes and the runtime do this; a backend does not. If the Java heap is full, the entry is
+     * dropped, so that logging cannot break off a teardown.
+     */
     public static synchronized void add(String backend, Step step, String detail) {
+        Entry entry;
+        try {
+            entry = new Entry(position() + 1, System.nanoTime(), backend, step, detail);
+        } catch (OutOfMemoryError full) {
+            return;
+        }
         if (entries.size() == CAPACITY) {
             entries.removeFirst();
         }
-        count = position() + 1;
-        entries.addLast(new Entry(count, System.nanoTime(), backend, step, detail));
+        entries.addLast(entry);
+        count = entry.number();
         LifecycleLog.class.notifyAll();
     }
 

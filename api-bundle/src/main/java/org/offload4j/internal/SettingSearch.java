@@ -1,5 +1,6 @@
 package org.offload4j.internal;
 
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,15 @@ public final class SettingSearch {
     /** The setting in some text, unless that is null or blank. */
     public static Optional<Setting> of(String source, @Nullable String text) {
         return text == null || text.isBlank() ? Optional.empty() : Optional.of(new Setting(source, text.strip()));
+    }
+
+    /** Reads the value of a setting that is on or off. Throws {@link IllegalArgumentException} for any other text. */
+    public static boolean flag(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "1", "true", "on", "yes" -> true;
+            case "0", "false", "off", "no" -> false;
+            default -> throw new IllegalArgumentException("expected true or false, or on or off");
+        };
     }
 
     /** Reads the file {@code OFFLOAD_CONFIG} anew, and returns all that it holds. Throws if it is unreadable. */

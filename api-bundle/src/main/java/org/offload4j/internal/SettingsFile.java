@@ -27,13 +27,16 @@ final class SettingsFile {
 
     private SettingsFile() {}
 
-    /** A backend that starts again gets what it got before, since a reload has no way back from a file that has gone bad. */
+    /**
+     * The settings from the latest {@link #read} of this file. A backend that starts again uses them, because a file that
+     * has become invalid would fail both a reload and its rollback.
+     */
     static Map<String, Setting> asLastRead(String file) {
         Reading known = last;
         return known.file().equals(file) ? known.settings() : read(file);
     }
 
-    /** A key may have the prefix, which is dropped. */
+    /** Reads the file now. A key may start with {@code offload4j.}, which is dropped. */
     static Map<String, Setting> read(String file) {
         Map<String, Setting> settings = new LinkedHashMap<>();
         List<String> lines = text(file).lines().toList();

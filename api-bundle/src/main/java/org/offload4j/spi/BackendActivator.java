@@ -12,7 +12,9 @@ import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 import org.offload4j.internal.LifecycleLog;
 import org.offload4j.internal.LifecycleLog.Step;
+import org.offload4j.internal.StartFailures;
 import org.osgi.annotation.versioning.ConsumerType;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
@@ -29,7 +31,8 @@ public abstract class BackendActivator<P extends Plugin> implements BundleActiva
     /** The manifest header that makes a bundle a backend. Its value is the backend's name. */
     public static final String NAME_HEADER = "Offload4j-Backend";
 
-    private record Running(PluginLife life, Lease lease, ServiceRegistration<?> registration) {}
+    /** It has the list for the failures of its stop already, so that it can stop even if the Java heap is full. */
+    private record Running(PluginLife life, Lease lease, ServiceRegistration<?> registration, Failures failures) {}
 
     private final Class<P> type;
     private @Nullable Running running;
@@ -49,24 +52,33 @@ public abstract class BackendActivator<P extends Plugin> implements BundleActiva
             throw new OffloadException(
                     ErrorCode.INVALID_ARGUMENT, "a backend needs a lower-case name in its " + NAME_HEADER + " header");
         }
-        Lease lease = null;
+        Bundle bundle = context.getBundle();
+        StartFailures.clear(bundle);
         try {
-            P plugin = createPlugin(context);
-            lease = plugin.life.start(name);
-            ServiceRegistration<P> registration =
-                    context.registerService(type, plugin, FrameworkUtil.asDictionary(Map.of(Device.BACKEND, name)));
-            running = new Running(plugin.life, lease, registration);
+            running = startPlugin(name, context);
             LifecycleLog.add(name, Step.PLUGIN_REGISTERED, "");
-        } catch (RuntimeException | Error e) {
-            if (lease != null) {
-                lease.release(new Failures());
-            }
-            LifecycleLog.add(name, Step.START_FAILED, Failures.describe(e));
-            // Whoever starts a container looks no further, and a bad setting must not go unseen.
+        } catch (Throwable e) {
+            PluginLife.startFailed(name, bundle, e);
+            // The launcher ignores a backend that fails to start, but the user has to learn of a bad setting.
             if (e instanceof OffloadException ours && ours.code() == ErrorCode.INVALID_ARGUMENT) {
                 System.getLogger("org.offload4j")
                         .log(System.Logger.Level.WARNING, "backend " + name + " cannot start: " + e.getMessage());
             }
+            throw e;
+        }
+    }
+
+    private Running startPlugin(String name, BundleContext context) {
+        Failures failures = new Failures();
+        P plugin = createPlugin(context);
+        Lease lease = plugin.life.start(name, context.getBundle());
+        try {
+            ServiceRegistration<P> registration =
+                    context.registerService(type, plugin, FrameworkUtil.asDictionary(Map.of(Device.BACKEND, name)));
+            return new Running(plugin.life, lease, registration, failures);
+        } catch (Throwable e) {
+            plugin.life.endStop();
+            lease.release(failures);
             throw e;
         }
     }
@@ -77,21 +89,31 @@ public abstract class BackendActivator<P extends Plugin> implements BundleActiva
         Running stopping = requireNonNull(running);
         running = null;
         PluginLife life = stopping.life();
-        Failures failures = new Failures();
+        Failures failures = stopping.failures();
+        try {
+            unregister(stopping);
+            // Normally there are none. SCR does not deactivate a component whose activation took over five seconds.
+            for (MemoryManager manager : life.beginStop()) {
+                failures.attempt("deactivate the memory manager", manager::deactivate);
+            }
+        } finally {
+            stopping.lease().release(failures);
+        }
+        Failures all = life.endStop();
+        if (life.isLeased()) {
+            all.attempt("load the classes that the teardown needs", () -> BundleClasses.loadAll(context.getBundle()));
+        }
+        all.throwIfAny("backend " + life.name() + " stopped with failures");
+    }
+
+    private static void unregister(Running stopping) {
         try {
             stopping.registration().unregister();
         } catch (IllegalStateException ignored) {
             // Someone else has unregistered it, which had the same effect.
+        } catch (Throwable e) {
+            stopping.failures().add("unregister the plugin", e);
         }
-        LifecycleLog.add(life.name(), Step.PLUGIN_UNREGISTERED, "");
-        // Normally there are none. SCR skips the deactivation of a component whose activation outlasted its patience.
-        for (MemoryManager manager : life.beginStop()) {
-            failures.attempt("deactivate the memory manager", manager::deactivate);
-        }
-        stopping.lease().release(failures);
-        if (life.isLeased()) {
-            BundleClasses.loadAll(context.getBundle());
-        }
-        life.endStop().throwIfAny("backend " + life.name() + " stopped with failures");
+        LifecycleLog.add(stopping.life().name(), Step.PLUGIN_UNREGISTERED, "");
     }
 }

@@ -13,7 +13,8 @@ import org.osgi.annotation.versioning.ConsumerType;
  * plugin. Its references are static and mandatory, so Declarative Services deactivates it, and with that frees
  * everything, before the plugin or the runtime goes.
  *
- * <p>With any other scope than prototype, Felix would remember the bundle for as long as the runtime runs.
+ * <p>Refer to the registry in prototype scope. With any other, Felix keeps the backend's bundle in memory for as long as
+ * the runtime runs.
  *
  * {@snippet :
  * @Component(service = {})
@@ -40,28 +41,31 @@ public abstract class MemoryManager {
 
     /** Attaches the plugin to the runtime. Declarative Services finds this method by its name. */
     protected final void activate() {
-        Registry.Attachment attached = attach();
         try {
-            attached.publish();
-        } catch (RuntimeException | Error e) {
-            deactivate();
+            attach().publish();
+        } catch (Throwable e) {
+            try {
+                deactivate();
+            } finally {
+                life.managerFailed(e);
+            }
             throw e;
         }
     }
 
     private synchronized Registry.Attachment attach() {
+        // It is made first, so that the lease can be given back even if the Java heap is full.
+        Failures none = new Failures();
         Lease lease = life.admit(this);
         try {
-            Registry.Attachment attached = ((Registry) registry).attach(lease);
-            attachment = attached;
-            LifecycleLog.add(life.name(), Step.MEMORY_MANAGER_ACTIVATED, "");
-            return attached;
-        } catch (RuntimeException | Error e) {
+            attachment = ((Registry) registry).attach(lease);
+        } catch (Throwable e) {
             life.dismiss(this);
-            lease.release(new Failures());
-            LifecycleLog.add(life.name(), Step.START_FAILED, Failures.describe(e));
+            lease.release(none);
             throw e;
         }
+        LifecycleLog.add(life.name(), Step.MEMORY_MANAGER_ACTIVATED, "");
+        return attachment;
     }
 
     /** Detaches the plugin from the runtime. Declarative Services finds this method by its name. */

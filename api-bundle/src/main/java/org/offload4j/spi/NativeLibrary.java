@@ -22,8 +22,8 @@ import java.util.stream.Stream;
  * install more.
  */
 public final class NativeLibrary {
-    /** By a library's identity. This class outlives the backends' bundles, as the libraries do. */
-    private static final Map<String, String> RUINED = new ConcurrentHashMap<>();
+    /** Why a library cannot be used again, by its name. This class outlives the backends' bundles, as the libraries do. */
+    private static final Map<String, String> POISONED = new ConcurrentHashMap<>();
 
     private static final Map<String, Long> PERMANENT = new ConcurrentHashMap<>();
 
@@ -50,7 +50,7 @@ public final class NativeLibrary {
                 .orElseGet(() -> Stream.concat(Stream.of(file), folders.stream().map(folder -> folder + "/" + file))
                         .toList());
         for (String candidate : candidates) {
-            String cause = RUINED.get(candidate);
+            String cause = POISONED.get(candidate);
             if (cause != null) {
                 throw new BackendUnavailableException(cause);
             }
@@ -109,11 +109,11 @@ public final class NativeLibrary {
 
     /** Notes that the driver cannot work again in this process, whatever is reloaded, and returns the first cause. */
     public String ruin(String cause) {
-        return RUINED.computeIfAbsent(name, absent -> cause);
+        return POISONED.computeIfAbsent(name, absent -> cause);
     }
 
     /** The first cause that was given to {@link #ruin}. */
     public Optional<String> ruined() {
-        return Optional.ofNullable(RUINED.get(name));
+        return Optional.ofNullable(POISONED.get(name));
     }
 }

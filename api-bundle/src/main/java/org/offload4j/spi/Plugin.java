@@ -25,7 +25,10 @@ public abstract class Plugin {
      */
     protected abstract List<DeviceDriver> init() throws BackendUnavailableException;
 
-    /** What users should know beyond the list of devices, such as why one is left out. Asked once, after {@link #init}. */
+    /**
+     * What users should know beyond the list of devices, such as why one is left out. It is called once, after
+     * {@link #init}. If it throws, the backend fails to start, and {@link #deinit} is called.
+     */
     protected String notes() {
         return "";
     }

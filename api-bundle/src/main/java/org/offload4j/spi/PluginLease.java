@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 
-/** One count on a plugin's life. */
+/** One lease on a plugin, which can be given back only once. */
 final class PluginLease implements Lease {
     private final AtomicReference<@Nullable PluginLife> life;
 

@@ -1,5 +1,7 @@
 package org.offload4j.spi;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +12,8 @@ import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 import org.offload4j.internal.LifecycleLog;
 import org.offload4j.internal.LifecycleLog.Step;
+import org.offload4j.internal.StartFailures;
+import org.osgi.framework.Bundle;
 
 /**
  * Counts a plugin's leases and ends the plugin when the last one is given back.
@@ -18,13 +22,21 @@ import org.offload4j.internal.LifecycleLog.Step;
  * after five seconds. The count makes the order hold even then: whichever of the two finishes last does the deinit.
  */
 final class PluginLife {
+    /** What a device's deinit needs. It is made before the init, so that the deinit works with a full Java heap. */
+    private record UsedDevice(DeviceDriver driver, String id, String deinitStep, Runnable deinit) {}
+
+    private static final String DEINIT_STEP = "deinitialise the plugin";
+
     private final Plugin plugin;
-    private final List<DeviceDriver> initialised = new ArrayList<>();
+    private final Runnable deinitPlugin;
+    private final Failures deinitFailures = new Failures();
+    private final ArrayList<UsedDevice> initialised = new ArrayList<>();
     private final Set<MemoryManager> managers = ConcurrentHashMap.newKeySet();
     private final Object deviceLock = new Object();
 
     // Set by start, before the plugin is shared.
     private String name = "";
+    private @Nullable Bundle bundle;
     private List<DeviceDriver> devices = List.of();
     private @Nullable String unavailable;
     private String notes = "";
@@ -32,24 +44,36 @@ final class PluginLife {
     private int leases;
     private boolean stopping;
     private boolean stopped;
-    private Failures failures = new Failures();
+    private final Failures failures = new Failures();
 
     PluginLife(Plugin plugin) {
         this.plugin = plugin;
+        deinitPlugin = plugin::deinit;
     }
 
-    /** Initialises the plugin and returns the activator's lease. */
-    Lease start(String backendName) {
+    /** Initialises the plugin and returns the activator's lease. If this throws, the plugin is not left initialised. */
+    Lease start(String backendName, Bundle backend) {
         name = backendName;
+        bundle = backend;
+        Lease lease = new PluginLease(this);
+        List<DeviceDriver> found;
         try {
-            devices = List.copyOf(plugin.init());
-            notes = plugin.notes();
-            LifecycleLog.add(name, Step.PLUGIN_INITIALISED, "");
+            found = plugin.init();
         } catch (BackendUnavailableException e) {
             unavailable = String.valueOf(e.getMessage());
             LifecycleLog.add(name, Step.PLUGIN_UNAVAILABLE, unavailable);
+            return counted(lease);
         }
-        return newLease();
+        try {
+            devices = List.copyOf(found);
+            notes = requireNonNull(plugin.notes(), "the plugin's notes are null");
+        } catch (Throwable e) {
+            endStop();
+            deinitialise();
+            throw e;
+        }
+        LifecycleLog.add(name, Step.PLUGIN_INITIALISED, "");
+        return counted(lease);
     }
 
     /** Gives a memory manager a lease, unless the activator has begun to stop. */
@@ -57,22 +81,48 @@ final class PluginLife {
         if (stopping || leases == 0) {
             throw new IllegalStateException("backend " + name + " is not running");
         }
-        // The earlier one's teardown would destroy what the device's queues share.
+        // An earlier manager still holds a lease, and its teardown would destroy what the device's queues share.
         if (leases > 1) {
-            String reason = "work from before the runtime's restart has not ended";
-            LifecycleLog.add(name, Step.START_FAILED, reason);
-            throw new IllegalStateException(reason);
+            throw new IllegalStateException("work from before the runtime's restart has not ended");
         }
+        Lease lease = new PluginLease(this);
         managers.add(manager);
-        return newLease();
+        clearStartFailure();
+        return counted(lease);
+    }
+
+    private synchronized Lease counted(Lease lease) {
+        leases++;
+        return lease;
     }
 
     void dismiss(MemoryManager manager) {
         managers.remove(manager);
     }
 
-    /** Admits no one else, and returns the managers that have not begun to deactivate. */
+    /** Records why a memory manager could not activate, unless the backend is stopping anyway. */
+    synchronized void managerFailed(Throwable cause) {
+        if (!stopping && leases > 0) {
+            startFailed(name, requireNonNull(bundle), cause);
+        }
+    }
+
+    static void startFailed(String name, Bundle bundle, Throwable cause) {
+        String reason = Failures.describe(cause);
+        StartFailures.record(bundle, reason);
+        LifecycleLog.add(name, Step.START_FAILED, reason);
+    }
+
+    /** Once this plugin is stopping, a recorded failure may be that of the bundle's next plugin, and must stay. */
+    private synchronized void clearStartFailure() {
+        if (!stopping) {
+            StartFailures.clear(requireNonNull(bundle));
+        }
+    }
+
+    /** Admits no more memory managers, and returns those that have not begun to deactivate. */
     synchronized List<MemoryManager> beginStop() {
+        clearStartFailure();
         stopping = true;
         return List.copyOf(managers);
     }
@@ -80,40 +130,43 @@ final class PluginLife {
     /** Hands the activator the failures so far. Later ones have no caller to go to, and are logged. */
     synchronized Failures endStop() {
         stopped = true;
-        Failures gathered = failures;
-        failures = new Failures();
-        return gathered;
+        return failures;
     }
 
     synchronized boolean isLeased() {
         return leases > 0;
     }
 
-    private synchronized Lease newLease() {
-        leases++;
-        return new PluginLease(this);
-    }
-
     void release(Failures teardown) {
-        report(teardown);
-        synchronized (this) {
-            if (--leases > 0) {
-                return;
+        try {
+            report(teardown);
+        } finally {
+            if (releaseWasLast()) {
+                deinitialise();
             }
         }
-        Failures deinit = new Failures();
+    }
+
+    private synchronized boolean releaseWasLast() {
+        // This lease may be the reason why a memory manager was refused.
+        clearStartFailure();
+        return --leases == 0;
+    }
+
+    /** Allocates nothing until the plugin has been deinitialised. */
+    private void deinitialise() {
         synchronized (deviceLock) {
-            for (DeviceDriver device : initialised.reversed()) {
-                String id = name + ":" + devices.indexOf(device);
-                deinit.attempt("deinitialise " + id, device::deinit);
-                LifecycleLog.add(name, Step.DEVICE_DEINITIALISED, id);
+            while (!initialised.isEmpty()) {
+                UsedDevice device = initialised.removeLast();
+                deinitFailures.attempt(device.deinitStep(), device.deinit());
+                LifecycleLog.add(name, Step.DEVICE_DEINITIALISED, device.id());
             }
         }
         if (unavailable == null) {
-            deinit.attempt("deinitialise the plugin", plugin::deinit);
+            deinitFailures.attempt(DEINIT_STEP, deinitPlugin);
             LifecycleLog.add(name, Step.PLUGIN_DEINITIALISED, "");
         }
-        report(deinit);
+        report(deinitFailures);
     }
 
     private void report(Failures more) {
@@ -132,10 +185,13 @@ final class PluginLife {
 
     void initialise(DeviceDriver device) {
         synchronized (deviceLock) {
-            if (!initialised.contains(device)) {
+            if (initialised.stream().noneMatch(used -> used.driver().equals(device))) {
+                String id = name + ":" + devices.indexOf(device);
+                UsedDevice used = new UsedDevice(device, id, "deinitialise " + id, device::deinit);
+                initialised.ensureCapacity(initialised.size() + 1);
                 device.init();
-                initialised.add(device);
-                LifecycleLog.add(name, Step.DEVICE_INITIALISED, name + ":" + devices.indexOf(device));
+                initialised.add(used);
+                LifecycleLog.add(name, Step.DEVICE_INITIALISED, id);
             }
         }
     }

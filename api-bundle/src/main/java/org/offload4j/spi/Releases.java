@@ -3,22 +3,22 @@ package org.offload4j.spi;
 import org.offload4j.DeviceLostException;
 import org.offload4j.internal.Failures;
 
-/** Makes a series of releases, each whatever became of those before it. It is for one thread at a time. */
+/** Runs a series of releases, each even if an earlier one has failed. It is for one thread at a time. */
 public final class Releases {
     private final Failures failures = new Failures();
 
     /** Starts a series. */
     public Releases() {}
 
-    /** Runs a step, and keeps what it throws. That a lost device refuses is no news, and is dropped. */
+    /** Runs a step, and keeps whatever it throws, except a {@link DeviceLostException}. */
     public void attempt(Runnable release) {
-        failures.attempt("release it all", () -> {
-            try {
-                release.run();
-            } catch (DeviceLostException ignored) {
-                // Its loss has been reported to whoever used it.
-            }
-        });
+        try {
+            release.run();
+        } catch (DeviceLostException ignored) {
+            // The loss has already been reported to whoever used the device.
+        } catch (Throwable e) {
+            failures.add("release it all", e);
+        }
     }
 
     /** Throws one exception for all the steps that failed. */

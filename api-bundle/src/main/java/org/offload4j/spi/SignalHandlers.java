@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** Keeps the process's signal handlers as they were before any of the driver calls that are in progress. */
+/** Saves the process's signal handlers before the first of overlapping driver calls, and restores them after each. */
 final class SignalHandlers {
     /** HUP, INT, QUIT, ILL, TRAP, ABRT, BUS, FPE, USR1, SEGV, USR2, PIPE, TERM, XCPU, XFSZ and SYS. */
     private static final int[] SIGNALS = {1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 15, 24, 25, 31};
@@ -20,11 +20,12 @@ final class SignalHandlers {
     private SignalHandlers() {}
 
     static synchronized void enter() {
-        if (guards++ == 0) {
+        if (guards == 0) {
             for (int i = 0; i < SIGNALS.length; i++) {
                 SIGACTION.call(SIGNALS[i], 0, SAVED.address() + i * ACTION);
             }
         }
+        guards++;
     }
 
     static synchronized void leave() {

@@ -1,12 +1,12 @@
 package org.offload4j.runtime.config;
 
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.offload4j.HeapSettings;
+import org.offload4j.internal.SettingSearch;
 import org.offload4j.spi.Setting;
 
 /**
@@ -18,10 +18,10 @@ import org.offload4j.spi.Setting;
  * @param trace whether each call is logged
  * @param validation whether a kernel's arguments have to be of their parameters' types
  * @param assertions whether kernels check their assertions
- * @param defaultDevice the device for those who do not choose one
+ * @param defaultDevice the device that {@code Offload.defaultDevice} returns
  * @param quotas how much each owner may hold on a device
  * @param allocationTraces whether a buffer remembers where it was allocated
- * @param drainTime how long the work of a leaving backend has to end
+ * @param drainTime how long a backend that stops waits for its work to end
  * @param reloadMemory the most host memory that a reload may take
  */
 public record Settings(
@@ -36,13 +36,13 @@ public record Settings(
         boolean allocationTraces,
         Duration drainTime,
         long reloadMemory) {
-    private static final long USUAL_HEAP = 512L << 20;
+    private static final long DEFAULT_HEAP = 512L << 20;
 
     /** NVIDIA's limit, which is above AMD's. */
     private static final long LARGEST_STACK = 512 << 10;
 
     /** Under the five seconds after which SCR stops waiting for a deactivation. */
-    private static final Duration USUAL_DRAIN = Duration.ofSeconds(3);
+    private static final Duration DEFAULT_DRAIN = Duration.ofSeconds(3);
 
     // The bits of LIBOMPTARGET_DEVICE_RTL_DEBUG, as in LLVM. Its other bits mean nothing here.
     private static final long ASSERTIONS = 1;
@@ -52,8 +52,8 @@ public record Settings(
     public interface Source {
         Optional<Setting> find(Option option);
 
-        private <T> T read(Option option, Function<String, T> parser, T usual) {
-            return find(option).map(setting -> setting.parse(parser)).orElse(usual);
+        private <T> T read(Option option, Function<String, T> parser, T byDefault) {
+            return find(option).map(setting -> setting.parse(parser)).orElse(byDefault);
         }
     }
 
@@ -64,16 +64,16 @@ public record Settings(
                 source.read(Option.HEAP_ALLOCATOR, Settings::allocator, HeapSettings.Allocator.BUMP);
         LongFunction<HeapSettings> heap = bytes -> new HeapSettings(bytes, allocator, (debug & TRACK_ALLOCATIONS) != 0);
         return new Settings(
-                source.read(Option.HEAP_SIZE, text -> heap.apply(Sizes.bytes(text)), heap.apply(USUAL_HEAP)),
+                source.read(Option.HEAP_SIZE, text -> heap.apply(Sizes.bytes(text)), heap.apply(DEFAULT_HEAP)),
                 source.read(Option.STACK_SIZE, Settings::stackBytes, 0L),
                 source.read(Option.POOL_THRESHOLD, Sizes::bytes, Long.MAX_VALUE),
-                source.read(Option.TRACE, Settings::flag, false),
-                !source.read(Option.DISABLE_VALIDATION, Settings::flag, false),
+                source.read(Option.TRACE, SettingSearch::flag, false),
+                !source.read(Option.DISABLE_VALIDATION, SettingSearch::flag, false),
                 (debug & ASSERTIONS) != 0,
                 source.read(Option.DEFAULT_DEVICE, Optional::of, Optional.empty()),
                 source.read(Option.QUOTA, Quotas::parse, Quotas.NONE),
-                source.read(Option.ALLOCATION_TRACES, Settings::flag, false),
-                source.read(Option.DRAIN_MILLIS, Settings::drainTime, USUAL_DRAIN),
+                source.read(Option.ALLOCATION_TRACES, SettingSearch::flag, false),
+                source.read(Option.DRAIN_MILLIS, Settings::drainTime, DEFAULT_DRAIN),
                 source.read(Option.RELOAD_MEMORY, Sizes::bytes, Long.MAX_VALUE));
     }
 
@@ -90,14 +90,6 @@ public record Settings(
             throw new IllegalArgumentException("a work-item's stack can have at most 512 KiB");
         }
         return bytes;
-    }
-
-    private static boolean flag(String text) {
-        return switch (text.toLowerCase(Locale.ROOT)) {
-            case "1", "true", "on", "yes" -> true;
-            case "0", "false", "off", "no" -> false;
-            default -> throw new IllegalArgumentException("expected true or false");
-        };
     }
 
     private static Duration drainTime(String text) {

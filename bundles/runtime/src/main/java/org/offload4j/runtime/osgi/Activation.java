@@ -1,32 +1,25 @@
 package org.offload4j.runtime.osgi;
 
 import java.time.Duration;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import org.offload4j.internal.LifecycleLog;
+import org.offload4j.internal.StartFailures;
 import org.offload4j.runtime.concurrent.Backoff;
+import org.osgi.framework.Bundle;
 
-/** Follows a backend's memory manager, which SCR starts and stops. */
+/** Waits for a backend's memory manager, which SCR starts and stops. */
 final class Activation {
     /** SCR normally acts within the bundle's start or stop, but leaves it to another thread that is already at work. */
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private Activation() {}
 
     /** Waits briefly for a condition, unless the backend has failed to start. */
-    static void await(String name, BooleanSupplier condition) {
+    static void await(Bundle backend, BooleanSupplier condition) {
         Backoff wait = new Backoff();
-        while (!condition.getAsBoolean() && failure(name).isEmpty() && wait.waitedNanos() < PATIENCE.toNanos()) {
+        while (!condition.getAsBoolean()
+                && StartFailures.of(backend).isEmpty()
+                && wait.waitedNanos() < TIMEOUT.toNanos()) {
             wait.pause();
         }
-    }
-
-    /** The reason, if the last thing that happened to a backend was a failed start, whoever asked for it. */
-    static Optional<String> failure(String name) {
-        return LifecycleLog.since(0).reversed().stream()
-                .filter(entry -> entry.backend().equals(name) && entry.step() != LifecycleLog.Step.PLUGIN_REGISTERED)
-                .findFirst()
-                .filter(entry -> entry.step() == LifecycleLog.Step.START_FAILED)
-                .map(LifecycleLog.Entry::detail);
     }
 }

@@ -68,7 +68,7 @@ record BackendJar(String name, String location, byte[] bytes) {
         }
     }
 
-    /** The code that a bundle is running, whatever has become of its file. */
+    /** Copies the code that a bundle is running, even if its file has since changed or gone. */
     static BackendJar copyOf(String name, String location, Bundle bundle) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         long version = bundle.getLastModified();

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.offload4j.BackendInfo;
 import org.offload4j.BackendInfo.State;
+import org.offload4j.internal.StartFailures;
 import org.offload4j.runtime.core.AttachedBackend;
 import org.offload4j.runtime.core.DeviceSlot;
 import org.offload4j.runtime.core.OffloadRuntime;
@@ -64,7 +65,7 @@ record BackendStates(OffloadRuntime runtime) {
         if (attached.isPresent()) {
             return describe(attached.get(), version);
         }
-        Optional<String> failure = Activation.failure(name);
+        Optional<String> failure = StartFailures.of(bundle);
         if (bundle.getState() == Bundle.ACTIVE) {
             return new BackendInfo(
                     name, version, State.DETACHED, List.of(), failure.orElse("its memory manager is not active"));

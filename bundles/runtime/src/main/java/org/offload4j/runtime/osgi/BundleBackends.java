@@ -72,10 +72,10 @@ final class BundleBackends implements Backends {
         }
         try {
             return start(jar.name(), bundle);
-        } catch (OffloadException e) {
+        } catch (Throwable e) {
             try {
                 bundle.uninstall();
-            } catch (BundleException | IllegalStateException second) {
+            } catch (BundleException | RuntimeException second) {
                 e.addSuppressed(second);
             }
             throw e;
@@ -86,7 +86,7 @@ final class BundleBackends implements Backends {
     public void uninstall(String name) {
         Bundle bundle = find(name);
         try {
-            // Stopped apart, because the framework only logs what fails during an uninstall.
+            // It is stopped first, because the framework only logs what fails during an uninstall.
             stop(name, bundle);
         } finally {
             framework.change("uninstall backend " + name, bundle::uninstall);
@@ -104,7 +104,7 @@ final class BundleBackends implements Backends {
 
     private BackendInfo start(String name, Bundle bundle) {
         framework.change("start backend " + name, bundle::start);
-        Activation.await(name, () -> states.describe(name, bundle).state() != State.DETACHED);
+        Activation.await(bundle, () -> states.describe(name, bundle).state() != State.DETACHED);
         BackendInfo info = states.describe(name, bundle);
         if (info.state() == State.DETACHED) {
             throw new OffloadException(
@@ -183,7 +183,7 @@ final class BundleBackends implements Backends {
         return bundle;
     }
 
-    /** Of two bundles that claim one name, the one that is running counts, and otherwise the older. */
+    /** The backends' bundles by name. If two claim one name, the one that is running wins, and otherwise the older. */
     private Map<String, Bundle> bundles() {
         Map<String, Bundle> bundles = new TreeMap<>();
         for (Bundle bundle : framework.ask(context::getBundles)) {

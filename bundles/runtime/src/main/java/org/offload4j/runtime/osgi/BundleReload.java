@@ -5,6 +5,7 @@ import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.ReloadOptions;
+import org.offload4j.internal.Failures;
 import org.offload4j.runtime.core.AttachedBackend;
 import org.offload4j.runtime.core.Reload;
 import org.osgi.framework.Bundle;
@@ -25,23 +26,26 @@ final class BundleReload {
         this.next = next;
     }
 
-    /** Returns the reload, which has ended well. */
+    /** Replaces the code of a backend that has devices, and keeps their data. Returns the finished reload. */
     Reload underLoad(AttachedBackend backend, ReloadOptions options) {
         Reload reload = backend.beginReload(options);
         boolean interrupted = false;
         try (reload) {
             reload.save();
-            // From here on there is no way back that is quicker than going on.
+            // An interrupt is put off from here on, because rolling back would take as long as finishing.
             interrupted = Thread.interrupted();
             replace(reload);
         } finally {
-            if (reload.isBetweenDrivers()) {
-                devices.remove(backend);
-            } else {
-                devices.refresh(backend);
-            }
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+            try {
+                if (reload.isBetweenDrivers()) {
+                    devices.remove(backend);
+                } else {
+                    devices.refresh(backend);
+                }
+            } finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
             }
         }
         return reload;
@@ -50,17 +54,18 @@ final class BundleReload {
     private void replace(Reload reload) {
         try {
             exchange(reload, next);
-        } catch (OffloadException failure) {
+        } catch (Throwable failure) {
             if (reload.isCalledOff() || !reload.isBetweenDrivers()) {
                 throw failure;
             }
             try {
                 exchange(reload, old);
-            } catch (OffloadException second) {
+            } catch (Throwable second) {
                 throw new DeviceRemovedException(
                         ErrorCode.DEVICE_REMOVED,
-                        failure.getMessage() + "; the old code could not come back either, so its handles are revoked: "
-                                + second.getMessage());
+                        Failures.describe(failure)
+                                + "; the old code could not come back either, so its handles are revoked: "
+                                + Failures.describe(second));
             }
             throw failed(
                     failure,
@@ -77,24 +82,24 @@ final class BundleReload {
             if (!reload.isVacant()) {
                 throw e;
             }
-            // The data is safe, and a teardown's failures are no reason to keep the code that caused them.
+            // The data has been saved, so the reload goes on although the old code did not stop cleanly.
             System.getLogger("org.offload4j").log(System.Logger.Level.WARNING, e.getMessage());
         }
-        Activation.await(jar.name(), reload::isVacant);
+        Activation.await(bundle, reload::isVacant);
         if (!reload.isVacant()) {
             throw new OffloadException(ErrorCode.BUSY, "its memory manager did not stop");
         }
         updateAndStart(jar);
-        Activation.await(jar.name(), () -> !reload.isVacant());
+        Activation.await(bundle, () -> !reload.isVacant());
         reload.restore();
     }
 
-    /** For a backend that has no devices in the runtime, such as one that has failed to start. */
+    /** Replaces the code of a backend that has no devices in the runtime, such as one that has failed to start. */
     void whileIdle() {
         stop();
         try {
             updateAndStart(next);
-        } catch (OffloadException failure) {
+        } catch (Throwable failure) {
             update(old);
             throw failed(failure, "the old code is back, and is not running");
         }
@@ -113,7 +118,7 @@ final class BundleReload {
         framework.change("start the code", bundle::start);
     }
 
-    private static OffloadException failed(OffloadException cause, String outcome) {
-        return new OffloadException(ErrorCode.BACKEND_FAILURE, cause.getMessage() + "; " + outcome, cause);
+    private static OffloadException failed(Throwable cause, String outcome) {
+        return new OffloadException(ErrorCode.BACKEND_FAILURE, Failures.describe(cause) + "; " + outcome, cause);
     }
 }

@@ -22,7 +22,7 @@ final class ConfigAdminLink {
 
     private ConfigAdminLink() {}
 
-    /** What is stored now, so that no user of the runtime can come before it. */
+    /** The stored configuration. The runtime reads it at its start, because the first update may come after its first user. */
     static @Nullable Dictionary<String, ?> stored(BundleContext context) throws IOException, InvalidSyntaxException {
         ServiceReference<?> admin = context.getServiceReference(ADMIN);
         return admin == null ? null : Updates.stored(context, admin);

@@ -41,7 +41,7 @@ final class DeviceService {
         }
     }
 
-    /** For a change of the default device. */
+    /** Updates the service's ranking after the default device has changed. */
     void rankAgain() {
         ServiceRegistration<Device> current = registration.get();
         try {
@@ -65,7 +65,7 @@ final class DeviceService {
         unregister();
     }
 
-    /** Returns true if look-ups did not find the service. */
+    /** Registers the service again if Felix has dropped it from its index, and returns whether it had. */
     boolean registerAgainIfLost() {
         ServiceRegistration<Device> current = registration.get();
         try {

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.offload4j.Device;
+import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 import org.offload4j.internal.LifecycleLog;
 import org.offload4j.internal.Registry;
@@ -18,6 +20,7 @@ import org.osgi.framework.BundleContext;
 /** Attaches backends to the runtime, and keeps one {@link Device} service for each of their devices. */
 final class DeviceServices implements Registry {
     private static final int MOST_REPAIRS = 4;
+    private static final Runnable NOTHING_TO_WITHDRAW = () -> {};
 
     private final BundleContext context;
     private final OffloadRuntime runtime;
@@ -30,7 +33,15 @@ final class DeviceServices implements Registry {
 
     @Override
     public synchronized Attachment attach(Lease lease) {
-        return attachments.computeIfAbsent(runtime.attach(lease), Published::new);
+        Function<AttachedBackend, Published> publisher = Published::new;
+        AttachedBackend backend = runtime.attach(lease);
+        try {
+            return attachments.computeIfAbsent(backend, publisher);
+        } catch (Throwable e) {
+            // The caller gives the lease back, so the runtime must not keep the backend.
+            backend.detach(NOTHING_TO_WITHDRAW);
+            throw e;
+        }
     }
 
     /** Brings the services in line with a backend's devices, which a reload may have changed. */
@@ -42,24 +53,26 @@ final class DeviceServices implements Registry {
         attachments.values().forEach(attachment -> attachment.services.values().forEach(DeviceService::rankAgain));
     }
 
-    /** For a backend whose reload could not put its data back. */
+    /** Detaches a backend whose reload could not put its data back. */
     void remove(AttachedBackend backend) {
         Optional.ofNullable(attachments.get(backend)).ifPresent(Published::remove);
     }
 
-    /** Detaches what SCR has not, as when it gave up on a slow component. The runtime takes no new ones by now. */
+    /** Detaches the backends that SCR has left, as when it gave up on a slow one. The runtime refuses new ones by now. */
     void detachAll() {
         List<Published> left;
         synchronized (this) {
             left = List.copyOf(attachments.values());
         }
-        left.forEach(Published::remove);
+        Failures failures = new Failures();
+        left.forEach(attachment -> failures.attempt("detach " + attachment.backend.name(), attachment::remove));
+        failures.throwIfAny("detaching the backends");
     }
 
     /**
      * Felix can drop a service from its index if it is registered while the last other one of its type is unregistered.
      * A lock would prevent that, but would be held while users' components run. So whichever of the two finishes last
-     * looks for the damage, and mends it.
+     * looks for lost services, and registers them again.
      */
     private void repairLostServices() {
         boolean repaired = true;
@@ -76,6 +89,10 @@ final class DeviceServices implements Registry {
     private final class Published implements Attachment {
         private final AttachedBackend backend;
         private final Map<DeviceSlot, DeviceService> services = new ConcurrentHashMap<>();
+
+        /** It is made early, so that a removal allocates nothing before the teardown has begun. */
+        private final Runnable withdrawAll = this::publish;
+
         private boolean removed;
 
         Published(AttachedBackend backend) {
@@ -100,13 +117,15 @@ final class DeviceServices implements Registry {
                     }
                 }
             }
-            gone.forEach(DeviceService::withdraw);
+            Failures failures = new Failures();
+            gone.forEach(service -> failures.attempt("withdraw a device", service::withdraw));
             if (!added.isEmpty()) {
                 // Logged first, because users activate and go to work within the registration.
                 LifecycleLog.add(backend.name(), LifecycleLog.Step.DEVICES_PUBLISHED, String.join(" ", added.keySet()));
-                added.values().forEach(DeviceService::register);
+                added.forEach((id, service) -> failures.attempt("register " + id, service::register));
             }
             repairLostServices();
+            failures.throwIfAny("the services of backend " + backend.name());
         }
 
         @Override
@@ -121,7 +140,7 @@ final class DeviceServices implements Registry {
                 removed = true;
             }
             attachments.remove(backend);
-            backend.detach(this::publish);
+            backend.detach(withdrawAll);
         }
     }
 }

@@ -8,7 +8,7 @@ import org.offload4j.internal.Failures;
 import org.offload4j.runtime.core.OffloadRuntime;
 import org.osgi.framework.BundleException;
 
-/** Calls the framework, and words what it throws. */
+/** Calls the framework, and turns what it throws into an {@link OffloadException}. */
 record FrameworkCalls(OffloadRuntime runtime) {
     interface Change {
         void run() throws BundleException;
@@ -28,7 +28,7 @@ record FrameworkCalls(OffloadRuntime runtime) {
         boolean interrupted = Thread.interrupted();
         try {
             change.run();
-        } catch (BundleException | IllegalStateException e) {
+        } catch (Throwable e) {
             throw failure("could not " + what, e);
         } finally {
             if (interrupted) {
@@ -37,7 +37,7 @@ record FrameworkCalls(OffloadRuntime runtime) {
         }
     }
 
-    OffloadException failure(String what, Exception thrown) {
+    OffloadException failure(String what, Throwable thrown) {
         runtime.checkRunning();
         Throwable cause = Objects.requireNonNullElse(thrown.getCause(), thrown);
         String reason = Failures.describe(cause)

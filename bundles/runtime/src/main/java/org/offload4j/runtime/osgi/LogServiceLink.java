@@ -12,7 +12,7 @@ import org.osgi.util.tracker.ServiceTracker;
 
 /**
  * Copies what any part of Offload4j logs to the Log Service, while there is one. They all log through
- * {@link System.Logger}, so that no backend, and nothing that outlives its bundle, needs a service for it.
+ * {@link System.Logger}, which needs no service and so also works after a bundle has stopped.
  */
 final class LogServiceLink extends ServiceTracker<Object, Handler> {
     LogServiceLink(BundleContext context) {

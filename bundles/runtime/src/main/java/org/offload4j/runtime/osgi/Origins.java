@@ -6,7 +6,7 @@ import org.osgi.framework.Bundle;
 
 /** Where each backend's code last came from. A bundle's location does not change when a reload gives it another jar. */
 final class Origins {
-    /** It holds only while the bundle has not changed since. */
+    /** It is valid only while the bundle's id and time of change are still these. */
     private record Origin(long bundle, long changed, String location) {}
 
     private final Map<String, Origin> origins = new ConcurrentHashMap<>();

@@ -31,8 +31,12 @@ public final class RuntimeActivator implements BundleActivator {
             log.open();
             shutdown.push(log::close);
             startRuntime(context);
-        } catch (IOException | RuntimeException e) {
-            shutDown();
+        } catch (Throwable e) {
+            try {
+                shutDown();
+            } catch (OffloadException second) {
+                e.addSuppressed(second);
+            }
             throw e;
         }
     }
@@ -66,7 +70,7 @@ public final class RuntimeActivator implements BundleActivator {
         })::unregister);
     }
 
-    /** A stored value that was refused must not keep the runtime from starting again. Its update reports it. */
+    /** Ignores a bad value in Config Admin, which must not keep the runtime from starting. Its first update logs it. */
     private static Settings firstSettings(BundleContext context, SettingSources sources)
             throws IOException, InvalidSyntaxException {
         Settings plain = sources.with(null);
@@ -79,9 +83,12 @@ public final class RuntimeActivator implements BundleActivator {
 
     @Override
     public void stop(BundleContext context) {
-        // Stale handles and quarantined backends run this bundle's code after a refresh.
-        BundleClasses.loadAll(context.getBundle());
-        shutDown();
+        try {
+            // Stale handles and quarantined backends run this bundle's code after a refresh.
+            BundleClasses.loadAll(context.getBundle());
+        } finally {
+            shutDown();
+        }
     }
 
     private void shutDown() {

@@ -22,8 +22,9 @@ final class SettingSources {
 
     private static final String PREFIX = "offload4j.";
 
-    private static final Pattern OF_OUR_BUNDLES =
-            Pattern.compile("socket|nvrtc|\\w+[.]library|ve[.]root|host[.]devices|(openmp|libomptarget)[.]info");
+    /** Settings that the launcher, the compiler or another of our bundles reads for itself. */
+    private static final Pattern OF_OUR_BUNDLES = Pattern.compile(
+            "socket|exit[.]teardown|nvrtc|\\w+[.]library|ve[.]root|host[.]devices|(openmp|libomptarget)[.]info");
 
     /** The launcher and the shell pass these as properties alone. */
     private static final Pattern ONLY_PROPERTIES =
@@ -38,7 +39,7 @@ final class SettingSources {
     private final BundleContext context;
     private final Map<Option, Setting> atStart = new EnumMap<>(Option.class);
 
-    /** Reads all but Config Admin, once, so that a change of one setting cannot bring in others. */
+    /** Reads every source but Config Admin once, so that a later update does not also pick up edits of the file. */
     SettingSources(BundleContext context) {
         this.context = context;
         Map<String, Setting> file = SettingSearch.readFile();
@@ -84,7 +85,7 @@ final class SettingSources {
                 || isForAnother(key);
     }
 
-    /** Other bundles read the file too. Of a backend that is not ours, only the name can be checked. */
+    /** Whether another bundle reads a setting. Any key that starts with a third-party backend's name counts. */
     private boolean isForAnother(String name) {
         String key = name.replaceFirst("^OFFLOAD_", "").toLowerCase(Locale.ROOT).replace('_', '.');
         String reader = key.replaceFirst("[.].*", "");
