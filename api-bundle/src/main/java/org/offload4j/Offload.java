@@ -29,6 +29,18 @@ public interface Offload extends AutoCloseable {
      * Starts the runtime, or joins the one that is running. Blocks while it starts or shuts down. Opens are counted,
      * and the last {@link #close} deinitialises every backend.
      *
+     * <p>If the JVM exits first, a shutdown hook of the runtime's does that. The JVM runs all hooks at once, so another
+     * hook, such as Spring's, may find its buffers gone. An application that uses a device while it shuts down sets
+     * {@code -Doffload4j.exit.teardown=off} or {@code OFFLOAD_EXIT_TEARDOWN=off}. The runtime then has no hook, and the
+     * application closes it:
+     *
+     * {@snippet :
+     * Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+     *     save(queue.download(weights));
+     *     offload.close();
+     * }));
+     * }
+     *
      * @throws OffloadException if the runtime cannot start; nothing is left behind
      */
     static Offload open() {

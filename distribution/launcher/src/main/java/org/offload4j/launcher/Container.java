@@ -7,20 +7,17 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.felix.framework.FrameworkFactory;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.ExitTeardown;
 import org.offload4j.internal.Failures;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -31,23 +28,17 @@ import org.osgi.framework.wiring.FrameworkWiring;
 
 /**
  * One Felix framework with the runtime and the shipped backends, in a temporary folder. It stops when it is closed, or
- * else when the JVM exits.
+ * else when the JVM exits, unless the setting {@code exit.teardown} is off.
  */
 final class Container implements AutoCloseable {
     /** The API comes from the class path, so that the application and the bundles share its classes. */
     private static final String API_PACKAGES =
             "org.offload4j;version=1.1.0,org.offload4j.spi;org.offload4j.internal;version=1.0.0";
 
-    /** A JVM that is told to exit does so in the end, even if some bundle never stops. */
-    private static final Duration EXIT_TIME = Duration.ofSeconds(30);
-
-    private static final ScopedValue<Boolean> OWN_THREAD = ScopedValue.newInstance();
-
     private final Path storage;
     private final Framework framework;
-    private final Thread exitHook = newThread("offload4j-exit", this::closeAtExit);
-    private final AtomicBoolean closing = new AtomicBoolean();
-    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private final ExitHook exitHook = new ExitHook(this::close);
+    private boolean closed;
 
     private Container(Path storage, Map<String, String> settings) {
         this.storage = storage;
@@ -70,37 +61,32 @@ final class Container implements AutoCloseable {
      * @param settings more framework properties
      */
     static Container start(List<String> backends, List<URL> extras, Map<String, String> settings) {
-        Container container;
+        Path storage;
         try {
-            container = new Container(Files.createTempDirectory("offload4j-felix"), settings);
+            storage = Files.createTempDirectory("offload4j-felix");
         } catch (IOException e) {
             throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime needs a temporary folder: " + e, e);
         }
+        Container container = null;
         try {
-            onOwnThread("offload4j-start", () -> container.boot(backends, extras));
+            container = new Container(storage, settings);
+            container.boot(backends, extras);
             return container;
-        } catch (CompletionException e) {
-            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-            if (cause.getCause() instanceof OffloadException fromActivator) {
-                cause = fromActivator;
-            }
-            var failure = new OffloadException(
-                    ErrorCode.UNINITIALISED, "the runtime could not start: " + Failures.describe(cause), cause);
-            try {
-                container.close();
-            } catch (OffloadException second) {
-                failure.addSuppressed(second);
-            }
-            throw failure;
+        } catch (Throwable e) {
+            Failures undoing = new Failures();
+            undoing.attempt("undo the start", container == null ? () -> delete(storage) : container::close);
+            Throwable cause = e.getCause() instanceof OffloadException fromActivator ? fromActivator : e;
+            String reason = Failures.describe(cause) + (undoing.isEmpty() ? "" : "; " + undoing);
+            throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime could not start: " + reason, cause);
         }
     }
 
-    private void boot(List<String> backendNames, List<URL> extras) throws BundleException, IOException {
-        try {
-            Runtime.getRuntime().addShutdownHook(exitHook);
-        } catch (IllegalStateException ignored) {
-            // Opened from a shutdown hook, which has to do its own closing.
-        }
+    private void boot(List<String> backends, List<URL> extras) throws Throwable {
+        exitHook.addIfWanted();
+        new ContainerThread("offload4j-start", () -> startBundles(backends, extras)).runAndWait();
+    }
+
+    private void startBundles(List<String> backendNames, List<URL> extras) throws BundleException, IOException {
         framework.start();
         List<Bundle> runtime =
                 install(ShippedBundles.RUNTIME.stream().map(ShippedBundles::url).toList());
@@ -144,27 +130,32 @@ final class Container implements AutoCloseable {
     BundleContext context() {
         BundleContext context = framework.getBundleContext();
         if (context == null) {
-            throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime is uninitialised: it has been shut down");
+            throw hasShutDown();
         }
         return context;
     }
 
+    static OffloadException hasShutDown() {
+        return new OffloadException(
+                ErrorCode.UNINITIALISED, "the runtime is uninitialised: it has been shut down" + ExitTeardown.hint());
+    }
+
     /** Stops everything, or waits for the thread that is doing so. Throws for all that failed, together. */
     @Override
-    public void close() {
-        if (!closing.compareAndSet(false, true)) {
-            closed.join();
+    public synchronized void close() {
+        if (closed) {
             return;
         }
         Failures failures = new Failures();
-        failures.attempt("stop the framework", () -> onOwnThread("offload4j-stop", () -> stop(failures)));
-        failures.attempt("delete " + storage, this::deleteStorage);
+        ContainerThread stop = new ContainerThread("offload4j-stop", () -> stop(failures));
+        closed = true;
         try {
-            Runtime.getRuntime().removeShutdownHook(exitHook);
-        } catch (IllegalStateException ignored) {
-            // The JVM is exiting.
+            stop.runEvenWithoutThread();
+        } catch (Throwable e) {
+            failures.add("stop the framework", e);
         }
-        closed.complete(true);
+        exitHook.remove();
+        failures.attempt("delete " + storage, () -> delete(storage));
         failures.throwIfAny("the runtime shut down with failures");
     }
 
@@ -175,11 +166,11 @@ final class Container implements AutoCloseable {
                 if (bundle.getBundleId() != Constants.SYSTEM_BUNDLE_ID && bundle.getState() == Bundle.ACTIVE) {
                     bundle.stop(Bundle.STOP_TRANSIENT);
                 }
-            } catch (BundleException e) {
-                failures.add(
-                        "stop " + bundle.getSymbolicName() + " cleanly", Objects.requireNonNullElse(e.getCause(), e));
             } catch (IllegalStateException ignored) {
                 // It was uninstalled meanwhile.
+            } catch (Throwable e) {
+                failures.add(
+                        "stop " + bundle.getSymbolicName() + " cleanly", Objects.requireNonNullElse(e.getCause(), e));
             }
         }
         framework.stop();
@@ -194,24 +185,7 @@ final class Container implements AutoCloseable {
         }
     }
 
-    private void closeAtExit() {
-        Thread closer = newThread("offload4j-close", () -> {
-            try {
-                close();
-            } catch (OffloadException e) {
-                // Logging has shut down by now.
-                System.err.println("offload4j: " + e.getMessage());
-            }
-        });
-        closer.start();
-        try {
-            closer.join(EXIT_TIME);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private void deleteStorage() {
+    private static void delete(Path storage) {
         try (Stream<Path> files = Files.walk(storage)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
@@ -221,45 +195,5 @@ final class Container implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** Whether this thread starts or stops a container, and so runs bundles' code while an open or a close waits. */
-    static boolean isOwnThread() {
-        return OWN_THREAD.isBound();
-    }
-
-    private interface Work {
-        void run() throws Exception;
-    }
-
-    /**
-     * Felix's threads inherit from the one that starts them. From this one they become daemons that pin no class loader
-     * of the caller's, and an interrupt of the caller cannot stop the work half way.
-     */
-    private static void onOwnThread(String name, Work work) {
-        CompletableFuture<Boolean> done = new CompletableFuture<>();
-        newThread(name, () -> {
-                    try {
-                        ScopedValue.where(OWN_THREAD, true).call(() -> {
-                            work.run();
-                            return true;
-                        });
-                        done.complete(true);
-                    } catch (Exception | Error e) {
-                        done.completeExceptionally(e);
-                    }
-                })
-                .start();
-        done.join();
-    }
-
-    private static Thread newThread(String name, Runnable task) {
-        Thread thread = Thread.ofPlatform()
-                .daemon()
-                .name(name)
-                .inheritInheritableThreadLocals(false)
-                .unstarted(task);
-        thread.setContextClassLoader(Container.class.getClassLoader());
-        return thread;
     }
 }

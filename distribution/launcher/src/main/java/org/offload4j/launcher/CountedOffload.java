@@ -57,9 +57,11 @@ final class CountedOffload implements Offload {
 
     @Override
     public void close() {
+        // These are made first, so that a full Java heap leaves this instance open instead of half closed.
+        Failures failures = new Failures();
+        Runnable closeScope = scope::close;
         if (closed.compareAndSet(false, true)) {
-            Failures failures = new Failures();
-            failures.attempt("free everything", scope::close);
+            failures.attempt("free everything", closeScope);
             failures.attempt("shut down cleanly", release);
             failures.throwIfAny("Offload closed");
         }

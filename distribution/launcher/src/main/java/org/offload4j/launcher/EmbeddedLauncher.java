@@ -14,15 +14,16 @@ public final class EmbeddedLauncher implements Launcher {
 
     @Override
     public Offload open() {
-        if (Container.isOwnThread()) {
+        if (ContainerThread.isCurrent()) {
             throw new OffloadException(
                     ErrorCode.BUSY, "the runtime is starting or stopping; in a bundle, use the Offload service");
         }
+        Runnable release = OPENS::close;
         Container container = OPENS.open();
         try {
-            return new CountedOffload(newScope(container.context()), OPENS::close);
-        } catch (RuntimeException e) {
-            OPENS.close();
+            return new CountedOffload(newScope(container.context()), release);
+        } catch (Throwable e) {
+            release.run();
             throw e;
         }
     }
@@ -37,6 +38,6 @@ public final class EmbeddedLauncher implements Launcher {
         } catch (IllegalStateException ignored) {
             // The JVM is exiting, and has stopped the container.
         }
-        throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime is uninitialised: it has been shut down");
+        throw Container.hasShutDown();
     }
 }
