@@ -7,7 +7,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
-import org.offload4j.OffloadException;
 
 /** Allocates for one GPU, which can reach nothing outside its own memory until it has been granted access. */
 final class AmdgpuMemory {
@@ -44,7 +43,12 @@ final class AmdgpuMemory {
 
     long allocateOnDevice(long bytes) {
         long address = allocate(gpu.pool(), bytes, agents);
-        onDevice.put(address, bytes);
+        try {
+            onDevice.put(address, bytes);
+        } catch (Throwable e) {
+            free(address);
+            throw e;
+        }
         return address;
     }
 
@@ -64,7 +68,7 @@ final class AmdgpuMemory {
                     JAVA_LONG, users.stream().mapToLong(Long::longValue).toArray());
             hsa.call(HsaFunction.hsa_amd_agents_allow_access, users.size(), list.address(), 0, address);
             return address;
-        } catch (OffloadException e) {
+        } catch (Throwable e) {
             hsa.status(HsaFunction.hsa_amd_memory_pool_free, address);
             throw e;
         }

@@ -21,7 +21,7 @@ public final class AmdgpuPlugin extends Plugin {
         runtime = hsa;
         try {
             return findDevices(hsa);
-        } catch (BackendUnavailableException | RuntimeException e) {
+        } catch (Throwable e) {
             try {
                 deinit();
             } catch (OffloadException second) {

@@ -43,7 +43,7 @@ final class AmdgpuProgram implements DriverProgram {
         try {
             program.build(image);
             return program;
-        } catch (OffloadException e) {
+        } catch (Throwable e) {
             try {
                 program.unload();
             } catch (OffloadException second) {

@@ -1,13 +1,13 @@
 package org.offload4j.amdgpu;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNullElse;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Grid;
 import org.offload4j.MemoryKind;
-import org.offload4j.OffloadException;
 import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.DeviceDriver;
 import org.offload4j.spi.DriverKernel;
@@ -28,9 +28,14 @@ final class AmdgpuQueue implements DriverQueue {
     AmdgpuQueue(AmdgpuDevice device, boolean timed) {
         this.device = device;
         hsa = device.hsa;
-        hardware = device.hardware.acquire();
-        dispatches = new Dispatches(hardware.handle);
         line = new StepLine(device, timed ? new Timings(device) : null);
+        hardware = device.hardware.acquire();
+        try {
+            dispatches = new Dispatches(hardware.handle);
+        } catch (Throwable e) {
+            device.hardware.release(hardware);
+            throw e;
+        }
     }
 
     @Override
@@ -38,10 +43,7 @@ final class AmdgpuQueue implements DriverQueue {
         Step step = line.next(false);
         long[] packet = dispatches.prepare((AmdgpuKernel) kernel, grid, arguments, step);
         Step copy = line.lastIfCopy();
-        if (copy != null) {
-            hardware.submit(Packets.barrier(copy, null, null));
-        }
-        hardware.submit(packet);
+        hardware.submit(copy == null ? null : Packets.barrier(copy, null, null), packet);
         line.add(true, copy, null);
     }
 
@@ -64,7 +66,7 @@ final class AmdgpuQueue implements DriverQueue {
     private void barrier(@Nullable Step other) {
         Step step = line.next(false);
         Step copy = line.lastIfCopy();
-        hardware.submit(Packets.barrier(copy, other, step));
+        hardware.submit(null, Packets.barrier(copy, other, step));
         line.add(true, copy, other);
     }
 
@@ -105,8 +107,8 @@ final class AmdgpuQueue implements DriverQueue {
             for (; done < bytes; done *= 2) {
                 copy(line.next(true), gpu, to, gpu, to + done, Math.min(done, bytes - done), 2 * done >= bytes);
             }
-        } catch (OffloadException e) {
-            line.endInFailure(e.getMessage());
+        } catch (Throwable e) {
+            line.endInFailure(requireNonNullElse(e.getMessage(), "a fill failed half way"));
         }
         return true;
     }

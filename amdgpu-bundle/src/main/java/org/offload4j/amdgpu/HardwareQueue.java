@@ -24,8 +24,13 @@ final class HardwareQueue {
     private final NativeFunction addWriteIndex;
     private final NativeFunction storeSignal;
     private final long ring;
-    private final long doorbell;
     private final long size;
+
+    // Made once, so that only the call itself can run out of memory.
+    private final long[] readArguments = {0};
+    private final long[] reserveArguments = {0, 1};
+    private final long[] ringArguments = {0, 0};
+
     private final Deque<long[]> backlog = new ArrayDeque<>();
 
     /** How many packets are known to fit. No one else writes to this ring, so it can only be too low. */
@@ -52,37 +57,59 @@ final class HardwareQueue {
         // Whether or not it is timed now, since the hardware reads this only once. A failure costs only the times.
         hsa.bound(HsaFunction.hsa_amd_profiling_set_profiler_enabled).call(handle, 1);
         ring = Words.read(handle + Hsa.QUEUE_BASE_ADDRESS);
-        doorbell = Words.read(handle + Hsa.QUEUE_DOORBELL_SIGNAL);
+        readArguments[0] = handle;
+        reserveArguments[0] = handle;
+        ringArguments[0] = Words.read(handle + Hsa.QUEUE_DOORBELL_SIGNAL);
         size = (int) Words.read(handle + Hsa.QUEUE_SIZE);
     }
 
-    synchronized void submit(long[] packet) {
+    /** Takes a packet and the barrier that goes before it. If this throws, as when no feeder can start, it took neither. */
+    synchronized void submit(long @Nullable [] barrier, long[] packet) {
         if (destroyed) {
             return; // after an error, which the next poll reports
         }
-        if (backlog.isEmpty() && hasRoom()) {
+        if (backlog.isEmpty() && hasRoom(barrier == null ? 1 : 2)) {
+            if (barrier != null) {
+                write(barrier);
+            }
             write(packet);
         } else {
+            long[] kept = packet.clone();
             if (backlog.isEmpty()) {
                 startFeeder();
             }
-            backlog.add(packet.clone());
+            if (barrier != null) {
+                backlog.add(barrier);
+            }
+            backlog.add(kept);
         }
     }
 
-    private boolean hasRoom() {
-        if (room == 0) {
-            room = size - (written - loadReadIndex.call(handle));
+    private boolean hasRoom(int packets) {
+        if (room < packets) {
+            room = size - (written - insist(loadReadIndex, readArguments));
         }
-        return room > 0;
+        return room >= packets;
     }
 
     private void write(long[] packet) {
-        long index = addWriteIndex.call(handle, 1);
+        long index = insist(addWriteIndex, reserveArguments);
         Words.publish(packet, ring + Hsa.PACKET_BYTES * (index & (size - 1)));
-        storeSignal.call(doorbell, index);
+        ringArguments[1] = index;
+        insist(storeSignal, ringArguments);
         written = index + 1;
         room--;
+    }
+
+    /** Waits out a full Java heap, which must neither end the feeder nor leave a packet half submitted. */
+    private static long insist(NativeFunction function, long[] arguments) {
+        while (true) {
+            try {
+                return function.call(arguments);
+            } catch (OutOfMemoryError beforeTheCall) {
+                LockSupport.parkNanos(FEED_NANOS);
+            }
+        }
     }
 
     private void startFeeder() {
@@ -105,7 +132,7 @@ final class HardwareQueue {
         if (destroyed || hsa.hasFault()) {
             backlog.clear();
         }
-        while (!backlog.isEmpty() && hasRoom()) {
+        while (!backlog.isEmpty() && hasRoom(1)) {
             write(backlog.remove());
         }
         return !backlog.isEmpty();

@@ -159,8 +159,13 @@ final class HsaRuntime {
 
     @SuppressWarnings({"UnusedMethod", "UnusedVariable"})
     private static int add(List<Long> handles, long handle, long data) {
-        handles.add(handle);
-        return 0;
+        try {
+            handles.add(handle);
+            return 0;
+        } catch (Throwable e) {
+            // A throw from an upcall would end the JVM. The iteration stops with this status instead.
+            return Hsa.HSA_STATUS_ERROR;
+        }
     }
 
     String describe(int status) {

@@ -11,6 +11,8 @@ final class Timings {
     /** What the runtime gives for work that it did not profile. */
     private static final long UNKNOWN = 0;
 
+    private static final long[] NO_TIMES = {UNKNOWN, UNKNOWN};
+
     private final AmdgpuDevice device;
     private final long[] starts = new long[DeviceQueue.DEPTH];
     private final long[] ends = new long[DeviceQueue.DEPTH];
@@ -30,9 +32,9 @@ final class Timings {
                             : HsaFunction.hsa_amd_profiling_get_dispatch_time,
                     step.isCopy ? new long[] {step.signal} : new long[] {device.gpu.agent(), step.signal},
                     out -> out.asSlice(0, 2 * Long.BYTES).toArray(JAVA_LONG));
-        } catch (OffloadException e) {
+        } catch (Throwable e) {
             // The work itself has been done, so only a question about its time fails.
-            times = new long[] {UNKNOWN, UNKNOWN};
+            times = NO_TIMES;
         }
         if (started < operation) {
             started = operation;

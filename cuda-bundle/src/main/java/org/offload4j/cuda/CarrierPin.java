@@ -53,7 +53,11 @@ final class CarrierPin implements AutoCloseable {
 
     @SuppressWarnings("UnusedMethod")
     private static void runWork() {
-        WORK.get().run();
+        try {
+            WORK.get().run();
+        } catch (Throwable ignored) {
+            // Even the look-up can run out of memory, and a throw would end the JVM. The caller finds its task undone.
+        }
     }
 
     /** Frees the stub, which would otherwise keep this bundle's classes alive. */

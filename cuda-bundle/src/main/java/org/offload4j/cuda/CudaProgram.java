@@ -49,6 +49,8 @@ final class CudaProgram implements DriverProgram {
                     arena.allocateFrom(JAVA_INT, Cuda.CU_JIT_ERROR_LOG_BUFFER, Cuda.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
             MemorySegment values = arena.allocateFrom(JAVA_LONG, log.address(), LOG_BYTES);
             MemorySegment module = arena.allocate(JAVA_LONG);
+            // Before the load, because it copies the image, and running out of memory then would leak the module.
+            boolean mayPrint = DeviceOutput.isUsedBy(image);
             CudaFunction load = CudaFunction.cuModuleLoadDataEx;
             int status = NativeLibrary.guarded(() ->
                     context.status(load, module.address(), bytes.address(), 2, options.address(), values.address()));
@@ -63,7 +65,7 @@ final class CudaProgram implements DriverProgram {
                                 .strip());
             }
             context.driver.check(load, status);
-            return new CudaProgram(context, gpu, module.get(JAVA_LONG, 0), DeviceOutput.isUsedBy(image));
+            return new CudaProgram(context, gpu, module.get(JAVA_LONG, 0), mayPrint);
         }
     }
 

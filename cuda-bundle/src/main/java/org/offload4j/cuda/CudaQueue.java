@@ -48,8 +48,13 @@ final class CudaQueue implements DriverQueue {
         }
         launchKernel = context.driver.bound(CudaFunction.cuLaunchKernel);
         stream = context.get(CudaFunction.cuStreamCreate, Cuda.CU_STREAM_NON_BLOCKING);
-        launchCall = new long[] {0, 0, 0, 0, 0, 0, 0, 0, stream, words.address(POINTERS), 0};
-        progress = new StreamProgress(context, stream, timed);
+        try {
+            launchCall = new long[] {0, 0, 0, 0, 0, 0, 0, 0, stream, words.address(POINTERS), 0};
+            progress = new StreamProgress(context, stream, timed);
+        } catch (Throwable e) {
+            context.status(CudaFunction.cuStreamDestroy_v2, stream);
+            throw e;
+        }
     }
 
     private void enqueue(CudaFunction function, long... arguments) {
@@ -102,20 +107,25 @@ final class CudaQueue implements DriverQueue {
         long first = Math.min(count, STRIDED_ELEMENTS);
         progress.beforeOperation();
         context.call(CudaFunction.cuMemsetD32Async, to, pattern, 2 * first, stream);
-        int status = context.status(
-                CudaFunction.cuMemsetD2D32Async, to + Integer.BYTES, Long.BYTES, pattern >>> 32, 1, first, stream);
-        long bytes = count * Long.BYTES;
-        for (long done = first * Long.BYTES; status == 0 && done < bytes; done *= 2) {
-            status = context.status(
-                    CudaFunction.cuMemcpyDtoDAsync_v2, to + done, to, Math.min(done, bytes - done), stream);
+        boolean queued = false;
+        try {
+            int status = context.status(
+                    CudaFunction.cuMemsetD2D32Async, to + Integer.BYTES, Long.BYTES, pattern >>> 32, 1, first, stream);
+            long bytes = count * Long.BYTES;
+            for (long done = first * Long.BYTES; status == 0 && done < bytes; done *= 2) {
+                status = context.status(
+                        CudaFunction.cuMemcpyDtoDAsync_v2, to + done, to, Math.min(done, bytes - done), stream);
+            }
+            queued = status == 0;
+        } finally {
+            if (queued) {
+                progress.afterOperation();
+            } else {
+                // The part that is queued has no number, so it must end here. The runtime then fills from the host.
+                context.status(CudaFunction.cuStreamSynchronize, stream);
+            }
         }
-        if (status != 0) {
-            // The part that is queued has no number, so it must end here. The runtime then fills from the host.
-            context.status(CudaFunction.cuStreamSynchronize, stream);
-            return false;
-        }
-        progress.afterOperation();
-        return true;
+        return queued;
     }
 
     @Override

@@ -1,9 +1,5 @@
 package org.offload4j.cuda;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
 import java.util.OptionalLong;
 import org.offload4j.DeviceQueue;
 import org.offload4j.ErrorCode;
@@ -33,8 +29,7 @@ final class StreamProgress {
     private final long[] ends = new long[DeviceQueue.DEPTH];
     private final long[] starts;
 
-    private final List<Long> created = new ArrayList<>();
-    private final Deque<Long> idle = new ArrayDeque<>();
+    private final EventPool events;
     private long submitted;
     private long finished;
     private long nextStart;
@@ -51,6 +46,7 @@ final class StreamProgress {
         this.context = context;
         this.stream = stream;
         this.timed = timed;
+        events = new EventPool(context, timed);
         starts = new long[timed ? DeviceQueue.DEPTH : 0];
     }
 
@@ -61,9 +57,9 @@ final class StreamProgress {
         }
         if (timed) {
             // One is left over if the last operation failed.
-            recycle(nextStart);
+            events.recycle(nextStart);
             nextStart = 0;
-            nextStart = record();
+            nextStart = events.record(stream);
         }
     }
 
@@ -71,8 +67,8 @@ final class StreamProgress {
         submitted++;
         if (timed) {
             int slot = slot(submitted);
-            recycle(starts[slot]);
-            recycle(ends[slot]);
+            events.recycle(starts[slot]);
+            events.recycle(ends[slot]);
             starts[slot] = nextStart;
             ends[slot] = 0;
             nextStart = 0;
@@ -106,7 +102,7 @@ final class StreamProgress {
 
     private void recordEnd() {
         if (lastRecorded < submitted) {
-            ends[slot(submitted)] = record();
+            ends[slot(submitted)] = events.record(stream);
             lastRecorded = submitted;
         }
     }
@@ -115,21 +111,22 @@ final class StreamProgress {
     private void tryToRecordEnd() {
         try {
             recordEnd();
-        } catch (OffloadException ignored) {
+        } catch (Throwable ignored) {
             // The stream or a later event will answer instead.
         }
     }
 
-    private long record() {
-        if (idle.isEmpty()) {
-            idle.add(context.get(CudaFunction.cuEventCreate, timed ? 0 : Cuda.CU_EVENT_DISABLE_TIMING));
-            created.add(idle.element());
+    long poll(long wanted) {
+        try {
+            return advance(wanted);
+        } catch (Throwable e) {
+            // The runtime will take the work for ended and free its memory. A dead stream answers at once.
+            context.status(CudaFunction.cuStreamSynchronize, stream);
+            throw e;
         }
-        context.call(CudaFunction.cuEventRecord, idle.element(), stream);
-        return idle.remove();
     }
 
-    long poll(long wanted) {
+    private long advance(long wanted) {
         if (wanted > finished) {
             if (lastPrinting > finished && wanted > lastRecorded) {
                 // Another library may add to the stream at any time, so only an event is sure to synchronise at once.
@@ -155,7 +152,7 @@ final class StreamProgress {
         if (status == Cuda.CUDA_ERROR_NOT_READY) {
             return false;
         } else if (status != 0) {
-            throw giveUp(query, status);
+            throw context.driver.failure(query, status);
         }
         if (lastPrinting > finished) {
             // No query makes the driver print. The work is done, so this does not block, and a failure loses only text.
@@ -177,16 +174,10 @@ final class StreamProgress {
         }
     }
 
-    /** The runtime will take the work for ended and free its memory, so make sure of that. A dead stream answers at once. */
-    private OffloadException giveUp(CudaFunction query, int status) {
-        context.status(CudaFunction.cuStreamSynchronize, stream);
-        return context.driver.failure(query, status);
-    }
-
     private void finishUpTo(long operation) {
         while (!timed && finished < Math.min(operation, lastRecorded)) {
             int slot = slot(++finished);
-            recycle(ends[slot]);
+            events.recycle(ends[slot]);
             ends[slot] = 0;
         }
         finished = operation;
@@ -208,13 +199,7 @@ final class StreamProgress {
     }
 
     void destroyEvents(Releases releases) {
-        created.forEach(event -> releases.attempt(() -> context.release(CudaFunction.cuEventDestroy_v2, event)));
-    }
-
-    private void recycle(long event) {
-        if (event != 0) {
-            idle.add(event);
-        }
+        events.destroy(releases);
     }
 
     private static int slot(long operation) {

@@ -38,12 +38,20 @@ final class VeDevice implements DeviceDriver {
     @Override
     @SuppressWarnings("MustBeClosedChecker")
     public void init() {
-        VeProcess process = new VeProcess(veo, node.argument());
-        Requests requests = new Requests(process);
-        Optional<CardFill> fill = CardFill.open(process, requests);
         Arena arena = Arena.ofShared();
-        running = new Running(
-                process, requests, fill, arena, arena.allocate(BOUNCE_BYTES).address());
+        VeProcess process = null;
+        try {
+            long bounce = arena.allocate(BOUNCE_BYTES).address();
+            process = new VeProcess(veo, node.argument());
+            Requests requests = new Requests(process);
+            running = new Running(process, requests, CardFill.open(process, requests), arena, bounce);
+        } catch (Throwable e) {
+            if (process != null) {
+                process.close();
+            }
+            arena.close();
+            throw e;
+        }
     }
 
     @Override

@@ -23,8 +23,8 @@ final class VeProcess {
     final long handle;
     final long context;
 
-    private final CompletableFuture<Boolean> closing = new CompletableFuture<>();
     private final Thread keeper;
+    private volatile boolean closing;
     private volatile @Nullable String death;
 
     VeProcess(Veo veo, int node) {
@@ -34,25 +34,33 @@ final class VeProcess {
                 .daemon()
                 .name("offload4j-ve-keeper-" + node)
                 .inheritInheritableThreadLocals(false)
-                .unstarted(() -> keep(veo, node, created, closing));
+                .unstarted(() -> keep(node, created));
         keeper.setContextClassLoader(ClassLoader.getSystemClassLoader());
         keeper.start();
-        Handles handles = created.join().orElseThrow(() -> Veo.failure("no process could be started on the card"));
-        handle = handles.process();
-        context = handles.context();
+        try {
+            Handles handles = created.join().orElseThrow(() -> Veo.failure("no process could be started on the card"));
+            handle = handles.process();
+            context = handles.context();
+        } catch (Throwable e) {
+            close();
+            throw e;
+        }
     }
 
-    private static void keep(
-            Veo veo, int node, CompletableFuture<Optional<Handles>> created, CompletableFuture<Boolean> closing) {
+    private void keep(int node, CompletableFuture<Optional<Handles>> created) {
+        Optional<Handles> handles = Optional.empty();
         try {
-            Optional<Handles> handles = NativeLibrary.guarded(() -> create(veo, node));
-            created.complete(handles);
-            handles.ifPresent(made -> {
-                closing.join();
-                destroy(veo, made);
-            });
+            handles = NativeLibrary.guarded(() -> create(veo, node));
         } finally {
-            created.complete(Optional.empty());
+            created.complete(handles);
+        }
+        if (handles.isPresent()) {
+            // Parking needs no memory, so a full Java heap cannot end this thread, and the process with it.
+            while (!closing) {
+                Thread.interrupted();
+                LockSupport.park();
+            }
+            destroy(veo, handles.get());
         }
     }
 
@@ -75,7 +83,8 @@ final class VeProcess {
     }
 
     void close() {
-        closing.complete(true);
+        closing = true;
+        LockSupport.unpark(keeper);
         while (keeper.isAlive()) {
             LockSupport.parkNanos(100_000);
         }

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
 import org.offload4j.MemoryKind;
-import org.offload4j.OffloadException;
 import org.offload4j.ScalarType;
 import org.offload4j.spi.DriverKernel;
 import org.offload4j.spi.DriverQueue;
@@ -55,7 +54,7 @@ final class VeQueue implements DriverQueue {
         try {
             last = requests.clock();
             end = last;
-        } catch (OffloadException ignored) {
+        } catch (Throwable ignored) {
             // The operation is queued, so this must not throw. A dead card shows at the next poll.
         }
         unfinished.add(last);

@@ -53,7 +53,7 @@ final class OpenClProgram implements DriverProgram {
             program.compile();
             program.createKernels(new String(source, UTF_8).startsWith(NEEDS_SLOTS));
             return program;
-        } catch (OffloadException e) {
+        } catch (Throwable e) {
             program.unload();
             throw e;
         }
@@ -98,7 +98,7 @@ final class OpenClProgram implements DriverProgram {
                                     kernel,
                                     new KernelSignature(cl, symbol, kernel, this::requiredBlock),
                                     needsSlots));
-                } catch (OffloadException e) {
+                } catch (Throwable e) {
                     cl.raw(ClFunction.clReleaseKernel, kernel);
                     throw e;
                 }

@@ -121,9 +121,19 @@ final class OpenClQueue implements DriverQueue {
         queued();
     }
 
-    /** Each event is looked at, since a command that fails need not fail those after it. */
     @Override
     public long poll(long wanted) {
+        try {
+            return advance(wanted);
+        } catch (Throwable e) {
+            // The runtime will take the work for ended and free its memory, so make sure of that.
+            cl.raw(ClFunction.clFinish, handle);
+            throw e;
+        }
+    }
+
+    /** Each event is looked at, since a command that fails need not fail those after it. */
+    private long advance(long wanted) {
         while (finished < wanted) {
             int status = (int) cl.raw(
                     ClFunction.clGetEventInfo,
@@ -136,8 +146,6 @@ final class OpenClQueue implements DriverQueue {
             if (state > Cl.CL_COMPLETE) {
                 break;
             } else if (state < 0) {
-                // The runtime will take the work for ended and free its memory, so make sure of that.
-                cl.raw(ClFunction.clFinish, handle);
                 throw new DeviceLostException("a command failed with the OpenCL error " + state
                         + "; restarting the backend may recover the device");
             }
@@ -186,11 +194,14 @@ final class OpenClQueue implements DriverQueue {
 
     @Override
     public void destroy() {
-        if (waker != null) {
-            waker.close();
+        try {
+            if (waker != null) {
+                waker.close();
+            }
+            IntStream.range(0, events.length).forEach(this::forget);
+        } finally {
+            cl.call(ClFunction.clReleaseCommandQueue, handle);
         }
-        IntStream.range(0, events.length).forEach(this::forget);
-        cl.call(ClFunction.clReleaseCommandQueue, handle);
     }
 
     private static int slot(long operation) {

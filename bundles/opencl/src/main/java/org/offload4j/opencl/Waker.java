@@ -23,30 +23,43 @@ final class Waker {
         this.cl = cl;
     }
 
-    /** Returns false if it is busy, since its present wait may be for a later operation. */
+    /** Returns false if its thread cannot start, or is busy, since its present wait may be for a later operation. */
     boolean wake(Thread waiter, long event) {
+        Runnable wait = () -> await(waiter, event);
         if (busy.get() || (int) cl.raw(ClFunction.clRetainEvent, event) != 0) {
             return false;
         }
         busy.set(true);
-        thread.execute(() -> {
-            // A failure shows at the waiter's next poll.
-            try (Arena arena = Arena.ofConfined()) {
-                cl.raw(
-                        ClFunction.clWaitForEvents,
-                        1,
-                        arena.allocateFrom(JAVA_LONG, event).address());
-                cl.raw(ClFunction.clReleaseEvent, event);
-            } finally {
-                busy.set(false);
-                LockSupport.unpark(waiter);
-            }
-        });
-        return true;
+        try {
+            thread.execute(wait);
+            return true;
+        } catch (Throwable noThread) {
+            // The executor has queued the task before it tried to start the thread.
+            thread.remove(wait);
+            busy.set(false);
+            cl.raw(ClFunction.clReleaseEvent, event);
+            return false;
+        }
+    }
+
+    /** A failure shows at the waiter's next poll. */
+    private void await(Thread waiter, long event) {
+        try (Arena arena = Arena.ofConfined()) {
+            cl.raw(
+                    ClFunction.clWaitForEvents,
+                    1,
+                    arena.allocateFrom(JAVA_LONG, event).address());
+        } finally {
+            busy.set(false);
+            LockSupport.unpark(waiter);
+            cl.raw(ClFunction.clReleaseEvent, event);
+        }
     }
 
     /** The queue is idle, so this returns at once. The thread is then out of the driver. */
     void close() {
+        // A task is left only if the executor could not replace its thread. It still has an event to release.
+        thread.shutdownNow().forEach(Runnable::run);
         thread.close();
     }
 

@@ -57,6 +57,11 @@ public record Call(long address) {
 
     /** Tells C to ignore the result. */
     public void markFailed() {
+        markFailed(address);
+    }
+
+    /** As {@link #markFailed()}, for a caller that has no memory left to make a {@code Call} with. */
+    public static void markFailed(long address) {
         Memory.setWord(address, 4, 1);
     }
 

@@ -49,7 +49,7 @@ public final class Construct {
                     attachToObject(table, memory, item, mappingOf(table, i), number);
                 }
             }
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             leave(table, -number, false);
             throw e;
         }

@@ -89,7 +89,7 @@ public final class DataEnvironment {
             region.prepare(construct, table, memory);
             memory.finish();
             return region;
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             end(construct, region, false);
             throw e;
         }
@@ -194,7 +194,7 @@ public final class DataEnvironment {
             for (int i = 0; i < buffers.size(); i++) {
                 added.add(descriptor.globals().get(i), buffers.get(i), descriptor.unifiedMemory());
             }
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             added.remove();
             throw e;
         }

@@ -66,7 +66,7 @@ final class DeviceMemory {
             blocks.add(block);
             globals += use == Block.Use.GLOBAL ? 1 : 0;
             return block;
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             close(buffer);
             throw e;
         }

@@ -39,8 +39,14 @@ final class LibraryHandle implements OpenMpLibrary {
     }
 
     static LibraryHandle open(Server server, Path file, Consumer<LibraryHandle> onClose) {
-        var handle = new LibraryHandle(
-                server, file, SharedObject.open(file.toAbsolutePath().toString()), onClose);
+        SharedObject object = SharedObject.open(file.toAbsolutePath().toString());
+        LibraryHandle handle;
+        try {
+            handle = new LibraryHandle(server, file, object, onClose);
+        } catch (Throwable e) {
+            object.close();
+            throw e;
+        }
         try {
             handle.parts.forEach(Library::usable);
         } catch (OffloadException e) {

@@ -48,7 +48,7 @@ public final class Server implements AutoCloseable {
         try {
             disconnect = shim.connect(
                     MethodHandles.lookup().bind(this, "answer", MethodType.methodType(long.class, long.class)));
-        } catch (OffloadException e) {
+        } catch (RuntimeException | Error e) {
             devices.removeAll();
             throw e;
         } catch (ReflectiveOperationException e) {
@@ -117,13 +117,12 @@ public final class Server implements AutoCloseable {
     /** The upcall. An exception that left it would end the JVM. */
     @SuppressWarnings("UnusedMethod")
     private long answer(long address) {
-        Call call = new Call(address);
         try {
-            return dispatch(call);
+            return dispatch(new Call(address));
         } catch (Throwable thrown) {
-            call.markFailed();
             try {
-                report(call, thrown);
+                Call.markFailed(address);
+                report(new Call(address), thrown);
             } catch (Throwable ignored) {
                 // There is no memory or stack left to say it with.
             }

@@ -93,7 +93,7 @@ final class TargetDevice {
                     if (!descriptor.globals().isEmpty()) {
                         data.addGlobals(library, () -> library.unregistered, descriptor, loaded);
                     }
-                } catch (RuntimeException e) {
+                } catch (Throwable e) {
                     loaded.close();
                     throw e;
                 }
