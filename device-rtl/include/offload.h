@@ -18,9 +18,12 @@
 
 /*
  * A target's layer gives the kernels' entries, the address spaces, ids, barriers, shared memory, printf, the current
- * launch's context and a way to stop a work-item. All else is written once, on top of that.
+ * launch's context and a way to stop a work-item. All else is written once, on top of that. A backend may bring
+ * its own layer, which docs/backends.md describes.
  */
-#if defined(__OPENCL_C_VERSION__)
+#if defined(OFFLOAD__LAYER)
+#include OFFLOAD__LAYER
+#elif defined(__OPENCL_C_VERSION__)
 #include "offload/layers/opencl.h"
 #elif defined(__NVPTX__)
 #include "offload/layers/nvptx.h"
@@ -36,7 +39,11 @@
 #include "offload/fault.h"
 #include "offload/half.h"
 #include "offload/maths.h"
-#ifndef __OPENCL_C_VERSION__
+/* A driver that builds source gets no heap unless the runtime has seen that the source allocates. */
+#if defined(OFFLOAD__NO_HEAP) && !defined(__OPENCL_C_VERSION__)
+#define malloc(size) offload__this_program_has_no_heap
+#define calloc(count, size) offload__this_program_has_no_heap
+#elif !defined(__OPENCL_C_VERSION__)
 #include "offload/heap.h"
 #endif
 

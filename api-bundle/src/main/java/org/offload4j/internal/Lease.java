@@ -2,6 +2,9 @@ package org.offload4j.internal;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import org.offload4j.DeviceInfo;
+import org.offload4j.spi.CodeFormat;
 import org.offload4j.spi.DeviceDriver;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -19,6 +22,12 @@ public interface Lease {
 
     /** The plugin's notes. */
     String notes();
+
+    /** The formats of code that the plugin states, even if it has no devices. */
+    List<CodeFormat> codeFormats();
+
+    /** Asks the plugin for the rank of one of its devices. */
+    OptionalInt rank(DeviceInfo device);
 
     /** Initialises one of the devices, unless that has been done. Blocks while the driver does so. */
     void initialise(DeviceDriver device);

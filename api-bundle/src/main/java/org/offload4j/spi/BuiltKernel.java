@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.offload4j.Parameter;
 
 /**
- * A kernel that a driver has built from source, as that driver describes it.
+ * A kernel as its driver describes it, having built it from source or found it in an image of its own format.
  *
  * @param name its name in the source
  * @param symbol what {@link DriverProgram#kernel} is to be asked for

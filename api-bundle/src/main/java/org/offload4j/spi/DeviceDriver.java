@@ -59,8 +59,9 @@ public interface DeviceDriver {
 
     /**
      * Loads an image, which has been checked to be whole and built for the device's architecture. The array may be
-     * kept, and must not be changed. A device whose architecture is {@code opencl} gets source, with its headers written
-     * in, and throws with {@link ErrorCode#COMPILE_FAILED} if that does not build.
+     * kept, and must not be changed. A device whose {@link CodeFormat} has no compiler, or whose architecture is {@code
+     * opencl}, gets source with its headers written in, and throws with {@link ErrorCode#COMPILE_FAILED} if that does not
+     * build.
      */
     DriverProgram load(byte[] image);
 

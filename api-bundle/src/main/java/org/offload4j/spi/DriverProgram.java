@@ -14,7 +14,7 @@ public interface DriverProgram {
      */
     DriverKernel kernel(String symbol, List<Parameter> parameters, ArgumentLayout layout);
 
-    /** What the driver has built, if it was given source. The runtime reads any other image itself. */
+    /** The kernels of source, or of an image in a {@link CodeFormat} that the runtime cannot read. Asked at most once. */
     default List<BuiltKernel> builtKernels() {
         return List.of();
     }

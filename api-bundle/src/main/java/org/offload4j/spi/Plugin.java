@@ -1,6 +1,8 @@
 package org.offload4j.spi;
 
 import java.util.List;
+import java.util.OptionalInt;
+import org.offload4j.DeviceInfo;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -31,6 +33,23 @@ public abstract class Plugin {
      */
     protected String notes() {
         return "";
+    }
+
+    /**
+     * The formats of code that this backend adds, at most one for each architecture. A device whose architecture has none
+     * gets the runtime's own format for it. Asked once, before {@link #init}, so that a machine with no driver can still
+     * build images.
+     */
+    protected List<CodeFormat> codeFormats() {
+        return List.of();
+    }
+
+    /**
+     * How much one of the devices is preferred as the default device: the highest rank wins. The host has 1 and a GPU
+     * through OpenCL has 2. If none is stated, a CPU has 0 and any other device 3. Asked after {@link #init}.
+     */
+    protected OptionalInt rank(DeviceInfo device) {
+        return OptionalInt.empty();
     }
 
     /** Shuts the driver down. Every device that was initialised has been deinitialised. */

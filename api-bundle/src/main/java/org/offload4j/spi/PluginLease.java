@@ -2,8 +2,10 @@ package org.offload4j.spi;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceInfo;
 import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 
@@ -33,6 +35,16 @@ final class PluginLease implements Lease {
     @Override
     public String notes() {
         return held().notes();
+    }
+
+    @Override
+    public List<CodeFormat> codeFormats() {
+        return held().codeFormats();
+    }
+
+    @Override
+    public OptionalInt rank(DeviceInfo device) {
+        return held().rank(device);
     }
 
     @Override

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.DeviceInfo;
 import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 import org.offload4j.internal.LifecycleLog;
@@ -40,6 +42,7 @@ final class PluginLife {
     private List<DeviceDriver> devices = List.of();
     private @Nullable String unavailable;
     private String notes = "";
+    private List<CodeFormat> codeFormats = List.of();
 
     private int leases;
     private boolean stopping;
@@ -56,6 +59,10 @@ final class PluginLife {
         name = backendName;
         bundle = backend;
         Lease lease = new PluginLease(this);
+        codeFormats = List.copyOf(plugin.codeFormats());
+        if (codeFormats.stream().map(CodeFormat::architecture).distinct().count() < codeFormats.size()) {
+            throw new IllegalStateException("backend " + name + " states two code formats for one architecture");
+        }
         List<DeviceDriver> found;
         try {
             found = plugin.init();
@@ -206,6 +213,14 @@ final class PluginLife {
 
     String notes() {
         return notes;
+    }
+
+    List<CodeFormat> codeFormats() {
+        return codeFormats;
+    }
+
+    OptionalInt rank(DeviceInfo device) {
+        return plugin.rank(device);
     }
 
     Optional<String> unavailable() {

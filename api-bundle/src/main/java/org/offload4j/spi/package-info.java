@@ -13,7 +13,7 @@
  * ones included, and none may wait for queued work.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package org.offload4j.spi;
 

@@ -33,7 +33,7 @@ import org.osgi.framework.wiring.FrameworkWiring;
 final class Container implements AutoCloseable {
     /** The API comes from the class path, so that the application and the bundles share its classes. */
     private static final String API_PACKAGES =
-            "org.offload4j;version=1.1.0,org.offload4j.spi;org.offload4j.internal;version=1.0.0";
+            "org.offload4j;version=1.1.0,org.offload4j.spi;version=1.1.0,org.offload4j.internal;version=1.0.0";
 
     private final Path storage;
     private final Framework framework;

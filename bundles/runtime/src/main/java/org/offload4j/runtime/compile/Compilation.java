@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 import org.offload4j.ErrorCode;
 import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
+import org.offload4j.runtime.image.ImageFile;
+import org.offload4j.runtime.image.UserFiles;
 
 /** Builds one source for one target, in a scratch folder that is removed afterwards. */
 final class Compilation {
@@ -70,7 +72,7 @@ final class Compilation {
         for (Path folder : headerFolders) {
             searched = Files.isDirectory(folder) ? searched.include(folder) : searched;
         }
-        SourceFiles files = new SourceFiles(searched);
+        SourceFiles files = new SourceFiles(searched, toolchain.layer());
         Shields shields = files.shields();
         Refusals refusals = new Refusals();
         for (Shields each : List.of(shields, shields.withoutAddedNames())) {
@@ -92,9 +94,11 @@ final class Compilation {
         try {
             Path scratch = Files.createTempDirectory("offload4j-compile").toAbsolutePath();
             try {
-                return compiler.kind().translates()
-                        ? runTranslated(compiler, files, shields, scratch)
-                        : runAsWritten(compiler, shields, scratch);
+                return switch (compiler.kind()) {
+                    case C, CUDA -> runAsWritten(compiler, shields, scratch);
+                    case NVCC, NVRTC -> runTranslated(compiler, files, shields, scratch);
+                    case STATED -> runStated(compiler, files, shields, scratch);
+                };
             } finally {
                 try (Stream<Path> made = Files.walk(scratch)) {
                     made.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
@@ -144,11 +148,8 @@ final class Compilation {
                 scratch.resolve("kernels.cu"),
                 CudaDialect.of(files, shields, compiler.kind() == Compiler.Kind.NVRTC)
                         .getBytes(UTF_8));
-        ProcessBuilder process = process(new ArrayList<>(compiler.command()), scratch);
+        ProcessBuilder process = flatProcess(compiler, scratch);
         process.command().addAll(List.of("kernels.cu", "-o", "image"));
-        // A header that the compiler found by itself would be neither translated nor noticed by the cache.
-        process.environment().keySet().removeAll(List.of("CPATH", "CPLUS_INCLUDE_PATH"));
-        process.environment().put("TMPDIR", scratch.toString());
         if (compiler.kind() == Compiler.Kind.NVRTC) {
             NvrtcProcess.prepare(process, scratch);
         }
@@ -156,6 +157,39 @@ final class Compilation {
         String ptx = new String(Files.readAllBytes(scratch.resolve("image")), UTF_8);
         Ptx.checkDefined(ptx, file);
         ptx = Ptx.withOldestVersion(CudaDialect.withOwnNames(ptx), toolchain.processor());
+        return new Result(ptx.getBytes(UTF_8), inputsOf(files));
+    }
+
+    private Result runStated(Compiler compiler, SourceFiles files, Shields shields, Path scratch) throws IOException {
+        if (files.asksForHeaders()) {
+            throw new OffloadException(
+                    ErrorCode.UNSUPPORTED,
+                    file + " uses __has_include, which cannot be answered for " + toolchain.processor());
+        }
+        String text =
+                new Flattener(files, shields, UnaryOperator.identity()).source().toString();
+        Files.write(scratch.resolve("kernels.c"), text.getBytes(UTF_8));
+        execute(flatProcess(compiler, scratch), scratch, UnaryOperator.identity());
+        Path image = scratch.resolve("image");
+        if (!Files.isRegularFile(image) || Files.size(image) == 0) {
+            throw new OffloadException(
+                    ErrorCode.COMPILE_FAILED,
+                    file + " did not compile: " + compiler.command().getFirst()
+                            + " succeeded, but wrote no file named image");
+        }
+        return new Result(UserFiles.read(image, ImageFile.LARGEST), inputsOf(files));
+    }
+
+    /** For a compiler that is given one text with the headers written in. */
+    private ProcessBuilder flatProcess(Compiler compiler, Path scratch) {
+        ProcessBuilder process = process(new ArrayList<>(compiler.command()), scratch);
+        // A header that the compiler found by itself would be neither translated nor noticed by the cache.
+        process.environment().keySet().removeAll(List.of("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"));
+        process.environment().put("TMPDIR", scratch.toString());
+        return process;
+    }
+
+    private List<String> inputsOf(SourceFiles files) {
         // Relative where the headers move with the source, so that a copy of both is judged by its own headers.
         Stream<String> headers = files.headers().stream()
                 .map(header -> source.text().isPresent()
@@ -164,10 +198,8 @@ final class Compilation {
                         ? header
                         : SourceFiles.identity(folder()).relativize(header))
                 .map(Path::toString);
-        return new Result(
-                ptx.getBytes(UTF_8),
-                Stream.concat(source.text().isPresent() ? Stream.empty() : Stream.of(file), headers)
-                        .toList());
+        return Stream.concat(source.text().isPresent() ? Stream.empty() : Stream.of(file), headers)
+                .toList();
     }
 
     private ProcessBuilder process(List<String> command, Path folder) {

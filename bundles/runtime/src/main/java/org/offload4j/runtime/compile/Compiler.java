@@ -1,7 +1,10 @@
 package org.offload4j.runtime.compile;
 
+import java.io.File;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.offload4j.spi.CodeFormat;
 
 /**
  * One compiler, set up for a target.
@@ -19,7 +22,9 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
         /** nvcc, for C that {@link CudaDialect} translates. */
         NVCC,
         /** The same through {@link Nvrtc}, whose command starts with the library. */
-        NVRTC;
+        NVRTC,
+        /** The whole command of a backend's {@link CodeFormat}, which takes C with its headers written in. */
+        STATED;
 
         boolean translates() {
             return this == NVCC || this == NVRTC;
@@ -34,6 +39,17 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
                 command,
                 List.of(),
                 Programs.stamp(program.getFirst()) + (kind.translates() ? CudaDialect.version() : ""));
+    }
+
+    /** The cache notices a change to the program, and to any file that an argument names by its absolute path. */
+    static Compiler stated(List<String> command) {
+        String files = command.stream()
+                .filter(word -> word.startsWith("/") && new File(word).isFile())
+                .map(Programs::stamp)
+                .collect(Collectors.joining(" "));
+        // The list's own text would not show where each argument ends.
+        return new Compiler(
+                Kind.STATED, command, List.of(), String.join("\0", command) + files + CudaDialect.version());
     }
 
     Compiler linking(String... flags) {

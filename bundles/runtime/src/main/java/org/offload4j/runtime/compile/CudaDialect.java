@@ -19,7 +19,6 @@ final class CudaDialect {
     private static final Pattern MANGLED = Pattern.compile("\\b_ZN10" + NAMESPACE + "\\d+([\\w$]+)E\\b");
     private static final Pattern EXPORTED =
             Pattern.compile("(?m)^\\.visible \\.(?:global|const) [^=;]*?(" + MANGLED + ")");
-    private static final Pattern HAS_INCLUDE = Pattern.compile("__has_include");
 
     /** The keywords of C++ and CUDA, and the macros by which a header would take this for C++ or for the host. */
     private static final Set<String> TAKEN = Set.of("""
@@ -62,7 +61,7 @@ final class CudaDialect {
 
     /** One text, which includes none of our headers and none of the user's. */
     static String of(SourceFiles files, Shields shields, boolean nvrtc) {
-        if (files.mention(HAS_INCLUDE)) {
+        if (files.asksForHeaders()) {
             throw new OffloadException(
                     ErrorCode.COMPILE_FAILED, files.source().path() + " uses __has_include, which needs clang");
         }

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The headers of device-rtl, which travel in this bundle. They are found by following the includes. */
 final class DeviceHeaders {
@@ -38,11 +39,11 @@ final class DeviceHeaders {
         return Optional.ofNullable(FILES.get(name)).map(bytes -> new String(bytes, UTF_8));
     }
 
-    /** Whether a name may be in use in the headers, and is none of their macros. */
-    static boolean haveVariable(String name) {
+    /** Whether a name may be in use in the headers or in a backend's layer, and is none of their macros. */
+    static boolean haveVariable(String name, String layer) {
         Pattern word = Pattern.compile("(#define )?\\b" + Pattern.quote(name) + "\\b");
-        List<MatchResult> uses = FILES.values().stream()
-                .map(header -> new String(header, UTF_8))
+        List<MatchResult> uses = Stream.concat(
+                        FILES.values().stream().map(header -> new String(header, UTF_8)), Stream.of(layer))
                 .filter(text -> text.contains(name))
                 .flatMap(text -> word.matcher(text).results())
                 .toList();

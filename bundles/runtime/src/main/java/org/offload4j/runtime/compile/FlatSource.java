@@ -12,35 +12,41 @@ import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.Target;
 
 /**
- * A source with its headers and definitions written into it, for an OpenCL driver to build. Drivers differ in how they
- * take folders, and some cache by the main file alone.
+ * A source with its headers and definitions written into it, for a driver to build. Drivers differ in how they take
+ * folders, and some cache by the main file alone.
  */
-public final class FlatSource {
-    /** The architecture of a device that takes this in place of an image. */
-    public static final String ARCHITECTURE = "opencl";
-
-    /** There is no image to find the marks in, so they go by the words that the user's files have. */
-    private static final Map<Image.Mark, Pattern> SIGNS = Map.of(
-            Image.Mark.MAY_ASSERT, Pattern.compile("assert"),
-            Image.Mark.MAY_FAULT, Pattern.compile("OFFLOAD_ASSERTIONS"));
-
+final class FlatSource {
+    private static final Pattern ASSERTION = Pattern.compile("assert");
+    private static final Pattern FORCED_ASSERTIONS = Pattern.compile("OFFLOAD_ASSERTIONS");
+    private static final Pattern ALLOCATION = Pattern.compile("\\b(offload_)?(malloc|calloc|free)\\b");
     private static final Pattern BLOCK_OPERATION = Pattern.compile("offload_block_(?!id|size|count)");
 
     private FlatSource() {}
 
-    /** The image has no kernels yet: the driver will tell of them. */
-    public static Image of(KernelSource source) {
-        SourceFiles files = new SourceFiles(source);
+    /**
+     * The image has no kernels yet, since the driver lists them. There is no built code to find the markers in, so they
+     * are guessed from the words in the user's files.
+     */
+    static Image of(KernelSource source, Target target, String layer, boolean hasHeap) {
+        SourceFiles files = new SourceFiles(source, layer);
         Set<Image.Mark> marks = EnumSet.noneOf(Image.Mark.class);
-        SIGNS.entrySet().stream()
-                .filter(sign -> files.mention(sign.getValue()))
-                .forEach(sign -> marks.add(sign.getKey()));
+        if (files.mention(ASSERTION)) {
+            marks.add(Image.Mark.MAY_ASSERT);
+        }
+        // A backend's own layer may report a fault from anywhere, as at a barrier that it cannot honour.
+        if (files.mention(FORCED_ASSERTIONS) || !layer.isEmpty()) {
+            marks.add(Image.Mark.MAY_FAULT);
+        }
+        if (hasHeap && files.mention(ALLOCATION)) {
+            marks.add(Image.Mark.USES_HEAP);
+        }
         String text = new Flattener(files, files.shields(), UnaryOperator.identity())
-                // The backend looks for this in the first line. device-rtl's layers/opencl.h says what it means.
+                // The OpenCL backend looks for this in the first line. device-rtl's layers/opencl.h says what it means.
                 .line(files.mention(BLOCK_OPERATION) ? "#define OFFLOAD__NEEDS_SLOTS" : "")
-                .line("#define OFFLOAD__SOURCE")
+                .line("#define OFFLOAD__SOURCE offload__source")
+                .line(marks.contains(Image.Mark.USES_HEAP) ? "" : "#define OFFLOAD__NO_HEAP")
                 .source()
                 .toString();
-        return new Image(new Target.Unusable(ARCHITECTURE), text.getBytes(UTF_8), Map.of(), Map.of(), marks);
+        return new Image(target, text.getBytes(UTF_8), Map.of(), Map.of(), marks);
     }
 }

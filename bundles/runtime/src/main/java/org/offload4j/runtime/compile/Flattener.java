@@ -21,6 +21,9 @@ final class Flattener {
     private static final Pattern LITERAL_OR_COMMENT =
             Pattern.compile("\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'|//.*|/\\*");
 
+    /** Where offload.h takes a backend's own layer. */
+    private static final String LAYER_INCLUDE = "#include OFFLOAD__LAYER";
+
     private final SourceFiles files;
     private final Shields shields;
     private final UnaryOperator<String> translation;
@@ -50,6 +53,9 @@ final class Flattener {
     }
 
     Flattener source() {
+        if (!files.layer().isEmpty()) {
+            line("#define OFFLOAD__LAYER");
+        }
         files.definitions().forEach(definition -> line(translation.apply(definition)));
         writeUsers(files.source().path());
         return this;
@@ -82,7 +88,10 @@ final class Flattener {
         for (int i = 0; i < lines.size(); i++) {
             Matcher include = SourceFiles.INCLUDE.matcher(lines.get(i));
             boolean endsInComment = endsInComment(lines.get(i), inComment);
-            if (!inComment
+            if (ours && lines.get(i).equals(LAYER_INCLUDE)) {
+                write(Path.of("layer.h"), files.layer(), true);
+                startLine(i + 2, file);
+            } else if (!inComment
                     && include.matches()
                     && include(file, ours, include.group(1).equals("\""), include.group(2))) {
                 startLine(i + 1, file);

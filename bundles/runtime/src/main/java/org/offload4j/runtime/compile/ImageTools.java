@@ -3,6 +3,7 @@ package org.offload4j.runtime.compile;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import org.offload4j.ErrorCode;
 import org.offload4j.ImageInfo;
 import org.offload4j.Images;
@@ -12,13 +13,17 @@ import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.OffloadContainer;
 import org.offload4j.runtime.image.UserFiles;
+import org.offload4j.spi.CodeFormat;
 
 /** Builds and examines images, with no device. */
 public final class ImageTools implements Images {
     private final KernelCompiler compiler;
+    private final Supplier<List<CodeFormat>> formats;
 
-    public ImageTools(KernelCompiler compiler) {
+    /** The supplier gives the formats that the attached backends state at that moment. */
+    public ImageTools(KernelCompiler compiler, Supplier<List<CodeFormat>> formats) {
         this.compiler = compiler;
+        this.formats = formats;
     }
 
     @Override
@@ -31,8 +36,19 @@ public final class ImageTools implements Images {
                 source,
                 targets.stream()
                         .distinct()
-                        .map(target -> compiler.toolchain(source, target))
+                        .flatMap(target -> toolchains(source, target).stream())
                         .toList());
+    }
+
+    /** A target that backends state gets an image in each of their formats, and none in the runtime's own. */
+    private List<Toolchain> toolchains(KernelSource source, String target) {
+        List<Toolchain> stated = formats.get().stream()
+                .filter(format -> format.architecture().equals(target)
+                        && !format.compiler().isEmpty())
+                .distinct()
+                .map(format -> compiler.toolchain(source, format))
+                .toList();
+        return stated.isEmpty() ? List.of(compiler.toolchain(source, target)) : stated;
     }
 
     byte[] pack(KernelSource source, List<Toolchain> toolchains) {

@@ -13,6 +13,7 @@ import org.offload4j.ErrorCode;
 import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.image.UserFiles;
+import org.offload4j.spi.CodeFormat;
 
 /** Compiles a source for a target, unless the cache has the result. */
 public final class KernelCompiler {
@@ -37,10 +38,21 @@ public final class KernelCompiler {
     }
 
     Toolchain toolchain(KernelSource source, String target) {
+        checkLanguage(source, target, target.matches(Toolchain.NVIDIA_TARGET));
+        return isCuda(source) ? Toolchain.forCudaFile(target, environment) : Toolchain.forTarget(target, environment);
+    }
+
+    Toolchain toolchain(KernelSource source, CodeFormat format) {
+        checkLanguage(source, format.architecture(), false);
+        return Toolchain.forFormat(format, environment);
+    }
+
+    private static void checkLanguage(KernelSource source, String target, boolean takesCuda) {
         if (source.path().toString().endsWith(".cl")) {
             throw new OffloadException(ErrorCode.UNSUPPORTED, "a .cl file is for OpenCL devices, not for " + target);
+        } else if (isCuda(source) && !takesCuda) {
+            throw new OffloadException(ErrorCode.UNSUPPORTED, "a .cu file is for NVIDIA GPUs, not for " + target);
         }
-        return isCuda(source) ? Toolchain.forCudaFile(target, environment) : Toolchain.forTarget(target, environment);
     }
 
     private static boolean isCuda(KernelSource source) {

@@ -36,7 +36,7 @@ public final class Prebuild {
             System.err.println("offload: no kernels are prebuilt for GPUs: " + e.getMessage());
             return;
         }
-        sources.parallelStream().forEach(source -> build(new ImageTools(compiler), source, toolchains));
+        sources.parallelStream().forEach(source -> build(new ImageTools(compiler, List::of), source, toolchains));
     }
 
     private static void build(ImageTools tools, Path source, List<Toolchain> toolchains) {

@@ -28,14 +28,19 @@ final class Programs {
         String missing = chosen.isEmpty()
                 ? "the compiler " + usual.getFirst() + " is not on the PATH; " + advice + ", or set " + variable
                 : "the compiler that " + variable + " names, " + words.getFirst() + ", was not found";
-        Path program = (chosen.isEmpty() ? usual : List.of(words.getFirst()))
-                .stream()
-                        .flatMap(name -> candidates(name, environment))
-                        .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
-                        .findFirst()
-                        .orElseThrow(() -> new OffloadException(ErrorCode.COMPILE_FAILED, missing));
-        words.set(0, program.toAbsolutePath().toString());
+        words.set(0, locate(chosen.isEmpty() ? usual : List.of(words.getFirst()), environment, missing));
         return words;
+    }
+
+    /** The absolute path of the first of these programs that exists. Throws with the given message if none does. */
+    static String locate(List<String> names, Map<String, String> environment, String missing) {
+        return names.stream()
+                .flatMap(name -> candidates(name, environment))
+                .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
+                .findFirst()
+                .orElseThrow(() -> new OffloadException(ErrorCode.COMPILE_FAILED, missing))
+                .toAbsolutePath()
+                .toString();
     }
 
     private static Stream<Path> candidates(String name, Map<String, String> environment) {

@@ -13,8 +13,9 @@ import java.util.stream.Collectors;
  *
  * @param ownNames the macros that our headers are to take back
  * @param macros the source's own, which our headers are not to see
+ * @param layer a backend's own layer, which counts as one of our headers
  */
-record Shields(Set<String> ownNames, Macros macros) {
+record Shields(Set<String> ownNames, Macros macros, String layer) {
     /** A source that defines one of these means it for our headers too, or they have it from the compiler. */
     private static final String SHARED =
             "_.*|OFFLOAD_.*|offload_.*|[A-Z0-9_]+|bool|true|false|assert|printf|(m|c|re)alloc|free"
@@ -22,7 +23,7 @@ record Shields(Set<String> ownNames, Macros macros) {
 
     /** As the first release was, which no source of that time can clash with. */
     Shields withoutAddedNames() {
-        return new Shields(new TreeSet<>(OwnNames.ADDED), macros);
+        return new Shields(new TreeSet<>(OwnNames.ADDED), macros, layer);
     }
 
     /** A header as this source is to get it. */
@@ -30,8 +31,9 @@ record Shields(Set<String> ownNames, Macros macros) {
         if (header.equals("offload.h")) {
             Set<String> hidden = macros.all().stream()
                     .map(Macros.Macro::name)
-                    .filter(name ->
-                            !name.matches(SHARED) && !ownNames.contains(name) && DeviceHeaders.haveVariable(name))
+                    .filter(name -> !name.matches(SHARED)
+                            && !ownNames.contains(name)
+                            && DeviceHeaders.haveVariable(name, layer))
                     .collect(Collectors.toCollection(TreeSet::new));
             return wrap(hidden, this::hide, text, this::restore);
         }

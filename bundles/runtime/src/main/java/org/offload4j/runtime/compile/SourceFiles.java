@@ -24,11 +24,16 @@ final class SourceFiles {
     static final Pattern INCLUDE =
             Pattern.compile("(?m)^\\uFEFF?\\h*+#\\h*+include\\h*+([<\"])([^>\"\\r\\n]++)[>\"].*");
 
+    private static final Pattern HAS_INCLUDE = Pattern.compile("__has_include");
+
     private final KernelSource source;
+    private final String layer;
     private final Map<Path, String> texts = new LinkedHashMap<>();
 
-    SourceFiles(KernelSource source) {
+    /** The layer is the text of a backend's own layer of offload.h, or empty. */
+    SourceFiles(KernelSource source, String layer) {
         this.source = source;
+        this.layer = layer;
         checkFolders(source);
         add(source.path(), source.text().orElseGet(() -> read(source.path())));
     }
@@ -81,6 +86,10 @@ final class SourceFiles {
         return source;
     }
 
+    String layer() {
+        return layer;
+    }
+
     String text(Path file) {
         return Objects.requireNonNullElseGet(texts.get(identity(file)), () -> read(file));
     }
@@ -93,6 +102,11 @@ final class SourceFiles {
     boolean mention(Pattern words) {
         return words.matcher(source.definitions().toString()).find()
                 || texts.values().stream().anyMatch(text -> words.matcher(text).find());
+    }
+
+    /** Whether the source uses __has_include. A compiler that is given one flat text cannot see the user's headers. */
+    boolean asksForHeaders() {
+        return mention(HAS_INCLUDE);
     }
 
     /** The definitions come first, as they do for the compiler. */
@@ -108,6 +122,6 @@ final class SourceFiles {
                 .map(Tokens::new)
                 .toList();
         Macros macros = Macros.in(files);
-        return new Shields(OwnNames.in(files, macros), macros);
+        return new Shields(OwnNames.in(files, macros), macros, layer);
     }
 }

@@ -1,10 +1,13 @@
 package org.offload4j.runtime.compile;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.compile.Compiler.Kind;
+import org.offload4j.runtime.image.Target;
+import org.offload4j.spi.CodeFormat;
 
 /**
  * How to build for one target.
@@ -12,18 +15,19 @@ import org.offload4j.runtime.compile.Compiler.Kind;
  * @param triple LLVM's name for the kind of device
  * @param processor the processor, as a container records it
  * @param compilers the compilers to try, until one takes the source
+ * @param layer the text of a backend's own layer of offload.h, or empty
  */
-record Toolchain(String triple, String processor, List<Compiler> compilers) {
+record Toolchain(String triple, String processor, List<Compiler> compilers, String layer) {
     static final String NVIDIA = "nvptx64-nvidia-cuda";
+    static final String NVIDIA_TARGET = "sm_\\d{2,3}[af]?";
     static final String C_FLAGS =
             "-std=gnu17 -O3 -fno-math-errno -fvisibility=hidden -Werror=implicit-function-declaration";
 
     private static final String HOST = "host";
     private static final String AMD = "amdgcn-amd-amdhsa";
-    private static final String NVIDIA_TARGET = "sm_\\d{2,3}[af]?";
 
     private Toolchain(String triple, String processor, Compiler compiler) {
-        this(triple, processor, List.of(compiler));
+        this(triple, processor, List.of(compiler), "");
     }
 
     /** The target that suits a device best. */
@@ -35,6 +39,23 @@ record Toolchain(String triple, String processor, List<Compiler> compilers) {
         return architecture.equals(HostCpu.ARCHITECTURE) ? HOST : architecture;
     }
 
+    static Target.Stated targetOf(CodeFormat format) {
+        return new Target.Stated(format.architecture(), format.name());
+    }
+
+    /** For a format that has a compiler. */
+    static Toolchain forFormat(CodeFormat format, Map<String, String> environment) {
+        List<String> command = new ArrayList<>(format.compiler());
+        String program = command.getFirst();
+        String missing = "the compiler for %s, %s, %s"
+                .formatted(
+                        format.architecture(), program, program.contains("/") ? "was not found" : "is not on the PATH");
+        command.set(0, Programs.locate(List.of(program), environment, missing));
+        return new Toolchain(
+                targetOf(format).triple(), format.architecture(), List.of(Compiler.stated(command)), format.layer());
+    }
+
+    /** For a target that the runtime itself knows. */
     static Toolchain forTarget(String target, Map<String, String> environment) {
         boolean x86 = HostCpu.ARCHITECTURE.equals("x86_64");
         if (target.equals(HOST)) {
@@ -44,7 +65,7 @@ record Toolchain(String triple, String processor, List<Compiler> compilers) {
         } else if (!x86 && target.equals(HostCpu.ARCHITECTURE)) {
             return host("generic", "-march=armv8-a", environment);
         } else if (target.matches(NVIDIA_TARGET)) {
-            return new Toolchain(NVIDIA, target, new GpuCompilers(environment).forNvidia(target));
+            return new Toolchain(NVIDIA, target, new GpuCompilers(environment).forNvidia(target), "");
         } else if (target.matches("gfx[0-9a-f]{3,4}(:(xnack|sramecc)[+-])*")) {
             return withClang(target, environment);
         } else if (target.equals("ve")) {
@@ -62,7 +83,7 @@ record Toolchain(String triple, String processor, List<Compiler> compilers) {
         throw new OffloadException(
                 ErrorCode.INVALID_ARGUMENT,
                 "unknown target '" + target + "'; expected host, " + (x86 ? "x86-64, x86-64-v3" : HostCpu.ARCHITECTURE)
-                        + ", ve, or a GPU such as sm_80 or gfx942");
+                        + ", ve, a GPU such as sm_80 or gfx942, or an architecture that an installed backend compiles for");
     }
 
     /** For a GPU of either vendor. */
@@ -77,9 +98,6 @@ record Toolchain(String triple, String processor, List<Compiler> compilers) {
 
     /** A fatbin, because a driver takes a cubin from a toolkit that is a little newer than itself, but not PTX. */
     static Toolchain forCudaFile(String target, Map<String, String> environment) {
-        if (!target.matches(NVIDIA_TARGET)) {
-            throw new OffloadException(ErrorCode.UNSUPPORTED, "a .cu file is for NVIDIA GPUs, not for " + target);
-        }
         List<String> nvcc = new GpuCompilers(environment).nvcc();
         return new Toolchain(NVIDIA, target, Compiler.of(Kind.CUDA, nvcc, "-fatbin -arch=" + target));
     }

@@ -17,6 +17,7 @@ import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 import org.offload4j.runtime.concurrent.Backoff;
 import org.offload4j.runtime.concurrent.Gate;
+import org.offload4j.spi.CodeFormat;
 import org.offload4j.spi.DeviceDriver;
 
 /**
@@ -35,6 +36,7 @@ public final class AttachedBackend {
     private volatile @Nullable Lease lease;
     private volatile Optional<String> unavailable;
     private volatile String notes;
+    private volatile List<CodeFormat> codeFormats;
     private volatile List<DeviceSlot> slots;
     private volatile boolean closed;
     private volatile boolean revoked;
@@ -45,6 +47,7 @@ public final class AttachedBackend {
         name = lease.backend();
         unavailable = lease.unavailable();
         notes = lease.notes();
+        codeFormats = lease.codeFormats();
         List<DeviceDriver> drivers = lease.devices();
         slots = IntStream.range(0, drivers.size())
                 .mapToObj(ordinal -> new DeviceSlot(this, name + ":" + ordinal, drivers.get(ordinal)))
@@ -61,6 +64,10 @@ public final class AttachedBackend {
 
     public String notes() {
         return notes;
+    }
+
+    List<CodeFormat> codeFormats() {
+        return codeFormats;
     }
 
     public List<DeviceSlot> slots() {
@@ -127,6 +134,7 @@ public final class AttachedBackend {
     void setLease(Lease next) {
         unavailable = next.unavailable();
         notes = next.notes();
+        codeFormats = next.codeFormats();
         lease = next;
     }
 

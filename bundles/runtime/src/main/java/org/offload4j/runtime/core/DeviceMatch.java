@@ -6,9 +6,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.offload4j.DeviceInfo;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.runtime.compile.DeviceCode;
 import org.offload4j.spi.DeviceDriver;
 
 /** Pairs a backend's slots with the devices of its new plugin, by identity. */
@@ -39,9 +41,11 @@ final class DeviceMatch {
             if (found == null) {
                 throw unfit("it lacks " + slot.id() + " (" + old.identity() + ")"
                         + backend.unavailable().map(why -> ": " + why).orElse(""));
-            } else if (!found.info().architecture().equals(old.architecture())) {
-                throw unfit("it takes " + slot.id() + " for " + found.info().architecture() + ", not "
-                        + old.architecture());
+            }
+            Optional<String> mismatch =
+                    slot.code().mismatchWith(DeviceCode.of(slot.id(), found.info(), backend.codeFormats()));
+            if (mismatch.isPresent()) {
+                throw unfit(mismatch.get());
             } else if (!found.info().capabilities().containsAll(old.capabilities())) {
                 throw unfit("it gives " + slot.id() + " fewer capabilities");
             }

@@ -3,6 +3,7 @@ package org.offload4j.runtime.core;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,6 +19,7 @@ import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.internal.Failures;
+import org.offload4j.runtime.compile.DeviceCode;
 import org.offload4j.runtime.concurrent.Gate;
 import org.offload4j.runtime.trace.Tracer;
 import org.offload4j.spi.DeviceDriver;
@@ -37,6 +39,8 @@ public final class DeviceSlot {
 
     private final String id;
     private volatile DeviceInfo info;
+    private volatile DeviceCode code;
+    private volatile OptionalInt statedRank;
     private final Gate gate;
     /** Text, because an exception's stack trace would keep the backend's classes alive. */
     private final AtomicReference<@Nullable String> lossCause = new AtomicReference<>();
@@ -57,6 +61,8 @@ public final class DeviceSlot {
         this.id = id;
         this.driver = driver;
         info = driver.info();
+        code = DeviceCode.of(id, info, backend.codeFormats());
+        statedRank = backend.lease().rank(info);
         gate = backend.gate;
         memory = new DeviceMemory(this, info.memoryBytes());
         heap = new DeviceHeap(this);
@@ -71,9 +77,13 @@ public final class DeviceSlot {
         return info;
     }
 
+    DeviceCode code() {
+        return code;
+    }
+
     /** How much it is preferred to other devices. */
     public int rank() {
-        return DevicePreference.rank(id, info, backend.runtime.settings());
+        return DevicePreference.rank(id, info, statedRank, backend.runtime.settings());
     }
 
     /** Makes a handle for a new owner. */
@@ -323,6 +333,8 @@ public final class DeviceSlot {
     void rebind(DeviceDriver next, DeviceInfo description, Runnable progress) {
         driver = next;
         info = description;
+        code = DeviceCode.of(id, info, backend.codeFormats());
+        statedRank = backend.lease().rank(info);
         memory.refill();
         for (ProgramHandle program : programs) {
             progress.run();

@@ -1,31 +1,19 @@
 package org.offload4j.runtime.core;
 
 import org.offload4j.Capability;
-import org.offload4j.ErrorCode;
 import org.offload4j.KernelSource;
-import org.offload4j.OffloadException;
-import org.offload4j.runtime.compile.FlatSource;
-import org.offload4j.runtime.compile.HostCpu;
 import org.offload4j.runtime.image.Image;
-import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.spi.DriverProgram;
 
 /** Turns a source or a file of images into a program on one device. */
 record ProgramLoader(DeviceHandle device) {
     ProgramHandle compile(KernelSource source) {
-        String file = source.path().toString();
-        return takesSource()
-                ? load(file, FlatSource.of(source))
-                : load(file, device.slot.backend.runtime.compiler().compileFor(source, architecture()));
+        return load(
+                source.path().toString(), device.slot.code().compile(source, device.slot.backend.runtime.compiler()));
     }
 
     ProgramHandle load(String file, byte[] bytes) {
-        if (takesSource()) {
-            throw new OffloadException(
-                    ErrorCode.UNSUPPORTED,
-                    device.id() + " takes no built images such as " + file + "; compile the source");
-        }
-        return load(file, ImageFile.parse(file, bytes).bestFor(device.id(), architecture(), HostCpu.FEATURES));
+        return load(file, device.slot.code().read(file, bytes));
     }
 
     private ProgramHandle load(String file, Image image) {
@@ -38,8 +26,8 @@ record ProgramLoader(DeviceHandle device) {
         try {
             return slot.call(driver -> {
                 DriverProgram loaded = slot.load(image.bytes(), image.marks().contains(Image.Mark.VENDOR_HEAP));
-                ProgramHandle made = new ProgramHandle(
-                        device, file, takesSource() ? image.with(loaded.builtKernels()) : image, loaded);
+                ProgramHandle made =
+                        new ProgramHandle(device, file, image.withKernelsFrom(loaded::builtKernels), loaded);
                 slot.programs.add(made);
                 return made;
             });
@@ -49,13 +37,5 @@ record ProgramLoader(DeviceHandle device) {
             }
             throw e;
         }
-    }
-
-    private boolean takesSource() {
-        return architecture().equals(FlatSource.ARCHITECTURE);
-    }
-
-    private String architecture() {
-        return device.info().architecture();
     }
 }

@@ -99,7 +99,11 @@ public final class Scope implements Offload {
     @Override
     public synchronized Images images() {
         checkOpen();
-        return new ImageTools(runtime.compiler());
+        return new ImageTools(
+                runtime.compiler(),
+                () -> runtime.backends().stream()
+                        .flatMap(backend -> backend.codeFormats().stream())
+                        .toList());
     }
 
     @Override

@@ -70,13 +70,17 @@ final class Declarations {
             // nvcc exports no variable, and its driver finds them all the same.
             globals.putAll(local);
         }
-
-        for (Image.Mark mark : Image.Mark.values()) {
-            if (!ours.isEmpty() && bytes.contains(INTERNAL + mark.name().toLowerCase(Locale.ROOT))) {
-                marks.add(mark);
-            }
+        if (!ours.isEmpty()) {
+            marks.addAll(marksIn(bytes));
         }
         return new Image(target, bytes.toArray(), kernels, globals, marks);
+    }
+
+    /** A marker is a plain string, so it can be found in an image of any format. */
+    static Set<Image.Mark> marksIn(Bytes bytes) {
+        Set<Image.Mark> found = EnumSet.allOf(Image.Mark.class);
+        found.removeIf(mark -> !bytes.contains(INTERNAL + mark.name().toLowerCase(Locale.ROOT)));
+        return found;
     }
 
     /** A driver reads as many arguments as the entry has, whatever it is given. */

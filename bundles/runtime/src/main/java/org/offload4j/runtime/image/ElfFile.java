@@ -59,11 +59,16 @@ final class ElfFile {
         return bytes.hasMagic(MAGIC);
     }
 
+    /** Whether the bytes start as a 64-bit little-endian ELF file does, which is the only kind that this class reads. */
+    static boolean isReadable(Bytes bytes) {
+        return matches(bytes) && bytes.hasAt(4, "\2\1");
+    }
+
     ElfFile(Bytes file) {
         this.file = file;
         allowance = 8L * file.size();
         header = file.slice(0, 64, "the ELF header");
-        if (header.u8(4) != 2 || header.u8(5) != 1) {
+        if (!isReadable(header)) {
             throw new BadImageException("it is not a 64-bit little-endian ELF file");
         }
         readSegments();

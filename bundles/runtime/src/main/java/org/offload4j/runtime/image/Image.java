@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.offload4j.ImageInfo;
 import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.BuiltKernel;
@@ -39,8 +40,15 @@ public record Image(
         return new Image(new Target.Unusable(description), bytes.toArray(), Map.of(), Map.of(), Set.of());
     }
 
-    /** This source, with the kernels that a driver has built from it. */
-    public Image with(List<BuiltKernel> built) {
+    /**
+     * This image with all its kernels known. The driver is asked for them only if the runtime could not read them, as
+     * with source or a backend's own format. Whatever the driver throws is passed on.
+     */
+    public Image withKernelsFrom(Supplier<List<BuiltKernel>> driver) {
+        if (!(target instanceof Target.Stated) || !kernels.isEmpty()) {
+            return this;
+        }
+        List<BuiltKernel> built = driver.get();
         Map<String, KernelSymbol> all = new TreeMap<>();
         built.forEach(kernel -> all.put(
                 kernel.name(),

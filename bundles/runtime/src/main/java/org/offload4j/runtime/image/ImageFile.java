@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.offload4j.ErrorCode;
@@ -32,23 +33,30 @@ public record ImageFile(String name, List<Image> images) {
                 .filter(image -> fit.applyAsInt(image) != Target.UNFIT)
                 .reduce((best, next) -> fit.applyAsInt(next) > fit.applyAsInt(best) ? next : best)
                 .map(this::withKnownTypes)
-                .orElseThrow(() -> new OffloadException(
-                        ErrorCode.INVALID_IMAGE,
-                        "%s was built for %s, but %s needs %s"
-                                .formatted(
-                                        name,
-                                        oneLine(images.stream()
-                                                .map(image -> describe(image.target(), architecture, cpuFeatures))
-                                                .distinct()
-                                                .collect(Collectors.joining(", "))),
-                                        device,
-                                        architecture
-                                                + (images.stream()
-                                                                .anyMatch(image -> image.target()
-                                                                        .name()
-                                                                        .equals(architecture))
-                                                        ? " without those features"
-                                                        : ""))));
+                .orElseThrow(() -> {
+                    boolean lacksFeatures = images.stream()
+                            .anyMatch(image -> image.target().name().equals(architecture));
+                    return unfit(
+                            device,
+                            architecture + (lacksFeatures ? " without those features" : ""),
+                            target -> describe(target, architecture, cpuFeatures));
+                });
+    }
+
+    /** The first image in a backend's own format. Throws with {@link ErrorCode#INVALID_IMAGE} if there is none. */
+    public Image firstFor(String device, Target.Stated target) {
+        return images.stream()
+                .filter(image -> image.target().equals(target))
+                .findFirst()
+                .orElseThrow(() -> unfit(device, target.name(), Target::name));
+    }
+
+    private OffloadException unfit(String device, String needed, Function<Target, String> description) {
+        String present =
+                images.stream().map(Image::target).map(description).distinct().collect(Collectors.joining(", "));
+        return new OffloadException(
+                ErrorCode.INVALID_IMAGE,
+                "%s was built for %s, but %s needs %s".formatted(name, oneLine(present), device, needed));
     }
 
     /** A cubin records only the sizes of parameters, so the PTX that nvcc puts beside it supplies their types. */

@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -43,19 +44,25 @@ public final class OffloadContainer {
             }
             Bytes one = file.slice(at, header.u64(8), "a container");
             Bytes entry = one.slice(one.u64(16), ENTRY, "a container's entry");
-            found.accept(new Unpacker.Part(one.slice(entry.u64(24), entry.u64(32), "an image"), label(one, entry)));
+            found.accept(part(one, entry));
             at = aligned(at + one.size());
         }
     }
 
-    private static String label(Bytes one, Bytes entry) {
+    private static Unpacker.Part part(Bytes one, Bytes entry) {
+        Bytes image = one.slice(entry.u64(24), entry.u64(32), "an image");
         Map<String, String> strings = new HashMap<>();
         Bytes pairs = one.slice(
                 entry.u64(8), (long) PAIR * Math.clamp(entry.u64(16), 0, MOST_STRINGS), "a container's strings");
         for (long at = 0; at < pairs.size(); at += PAIR) {
             strings.put(one.string(pairs.u64(at)), one.string(pairs.u64(at + 8)));
         }
-        return (strings.getOrDefault("triple", "") + " " + strings.getOrDefault("arch", "")).strip();
+        String triple = strings.getOrDefault("triple", "");
+        String architecture = strings.getOrDefault("arch", "");
+        Optional<Target.Stated> stated = triple.startsWith(Target.Stated.TRIPLE)
+                ? Optional.of(new Target.Stated(architecture, triple.substring(Target.Stated.TRIPLE.length())))
+                : Optional.empty();
+        return new Unpacker.Part(image, (triple + " " + architecture).strip(), stated);
     }
 
     /** Packs one image. Several are joined end to end. */

@@ -80,6 +80,26 @@ public sealed interface Target {
         }
     }
 
+    /** Code in a format that a backend states. Only a device that states the same takes it, whatever its content. */
+    record Stated(String architecture, String format) implements Target {
+        /** In a container, the triple of such an image is this prefix and the format. */
+        static final String TRIPLE = "offload4j-";
+
+        public String triple() {
+            return TRIPLE + format;
+        }
+
+        @Override
+        public String name() {
+            return architecture + " " + format;
+        }
+
+        @Override
+        public int fit(String architecture, Set<String> cpuFeatures) {
+            return UNFIT;
+        }
+    }
+
     /** Such as bitcode, or an object that is not linked. */
     record Unusable(String name) implements Target {
         @Override

@@ -2,6 +2,8 @@ package org.offload4j.runtime.image;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Tells a file's kind by its content, and opens containers, within limits that no crafted file can get round. */
@@ -13,8 +15,17 @@ final class Unpacker {
 
     private static final int BEST_COMPRESSION = 256;
 
-    /** Something in a container, with the container's own words for it. */
-    record Part(Bytes bytes, String label) {}
+    /**
+     * Something in a container.
+     *
+     * @param label the container's own description of it
+     * @param stated its target, if the container says that it is in a backend's own format
+     */
+    record Part(Bytes bytes, String label, Optional<Target.Stated> stated) {
+        Part(Bytes bytes, String label) {
+            this(bytes, label, Optional.empty());
+        }
+    }
 
     private final byte[] file;
     private final List<Image> images = new ArrayList<>();
@@ -49,7 +60,10 @@ final class Unpacker {
         }
         Bytes bytes = part.bytes();
         Consumer<Part> inner = found -> open(found, depth + 1);
-        if (OffloadContainer.matches(bytes)) {
+        if (part.stated().isPresent()) {
+            take(bytes.size());
+            images.add(readStated(part.stated().get(), bytes));
+        } else if (OffloadContainer.matches(bytes)) {
             OffloadContainer.read(bytes, inner);
         } else if (Fatbins.matches(bytes)) {
             Fatbins.read(bytes, this, inner);
@@ -63,16 +77,33 @@ final class Unpacker {
         }
     }
 
+    private static Image readStated(Target.Stated target, Bytes bytes) {
+        if (ElfFile.isReadable(bytes)) {
+            ElfFile elf = new ElfFile(bytes);
+            if (elf.isLinked()) {
+                Image read = readLinked(elf);
+                if (!read.kernels().isEmpty()) {
+                    return new Image(target, read.bytes(), read.kernels(), read.globals(), read.marks());
+                }
+            }
+        }
+        return new Image(target, bytes.toArray(), Map.of(), Map.of(), Declarations.marksIn(bytes));
+    }
+
+    private static Image readLinked(ElfFile elf) {
+        return switch (elf.machine()) {
+            case ElfFile.NVIDIA -> Cubins.read(elf);
+            case ElfFile.AMD -> CodeObjects.read(elf);
+            default -> SharedObjects.read(elf);
+        };
+    }
+
     private static Image read(Part part, boolean contained) {
         Bytes bytes = part.bytes();
         if (ElfFile.matches(bytes)) {
             ElfFile elf = new ElfFile(bytes);
             if (elf.isLinked()) {
-                return switch (elf.machine()) {
-                    case ElfFile.NVIDIA -> Cubins.read(elf);
-                    case ElfFile.AMD -> CodeObjects.read(elf);
-                    default -> SharedObjects.read(elf);
-                };
+                return readLinked(elf);
             }
             if (!contained) {
                 throw new BadImageException("it is not a shared object; link it with -shared");

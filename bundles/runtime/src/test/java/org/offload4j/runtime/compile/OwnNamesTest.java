@@ -11,7 +11,7 @@ import org.offload4j.KernelSource;
 
 class OwnNamesTest {
     private static Set<String> ownNames(KernelSource source) {
-        return new SourceFiles(source).shields().ownNames();
+        return new SourceFiles(source, "").shields().ownNames();
     }
 
     @ParameterizedTest

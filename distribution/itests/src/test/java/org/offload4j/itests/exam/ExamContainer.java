@@ -40,7 +40,7 @@ public final class ExamContainer implements AutoCloseable {
                 // As under the launcher, the API is the class path's. So is the test backend's controller.
                 systemPackages(
                         "org.offload4j;version=1.1.0",
-                        "org.offload4j.spi;version=1.0.0",
+                        "org.offload4j.spi;version=1.1.0",
                         "org.offload4j.internal;version=1.0.0",
                         "org.offload4j.testbackend.control"),
                 bootDelegationPackages(

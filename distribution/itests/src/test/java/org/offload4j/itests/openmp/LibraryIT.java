@@ -61,7 +61,7 @@ class LibraryIT {
     @BeforeEach
     void start(@TempDir Path storage) throws BundleException {
         String shared =
-                "org.offload4j;version=1.1.0,org.offload4j.spi;org.offload4j.internal;org.offload4j.openmp;version=1.0.0";
+                "org.offload4j;version=1.1.0,org.offload4j.spi;version=1.1.0,org.offload4j.internal;org.offload4j.openmp;version=1.0.0";
         felix = new FrameworkFactory()
                 .newFramework(Map.of(
                         Constants.FRAMEWORK_STORAGE,
