@@ -3,6 +3,7 @@ package org.offload4j.host;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.offload4j.DeviceInfo;
 import org.offload4j.spi.BackendUnavailableException;
 import org.offload4j.spi.DeviceDriver;
@@ -44,6 +45,12 @@ public final class HostPlugin extends Plugin {
             throw new IllegalArgumentException("expected a number from 1 to " + most);
         }
         return count;
+    }
+
+    /** The host comes after every accelerator, and before a CPU that another backend offers. */
+    @Override
+    protected OptionalInt rank(DeviceInfo device) {
+        return OptionalInt.of(1);
     }
 
     @Override

@@ -3,8 +3,11 @@ package org.offload4j.opencl;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import org.offload4j.DeviceInfo;
 import org.offload4j.OffloadException;
 import org.offload4j.spi.BackendUnavailableException;
+import org.offload4j.spi.CodeFormat;
 import org.offload4j.spi.DeviceDriver;
 import org.offload4j.spi.NativeLibrary;
 import org.offload4j.spi.Plugin;
@@ -57,6 +60,18 @@ public final class OpenClPlugin extends Plugin {
     @Override
     protected String notes() {
         return String.join("; ", leftOut);
+    }
+
+    /** There is no compiler, because the driver builds the source. offload.h has the layer for OpenCL C. */
+    @Override
+    protected List<CodeFormat> codeFormats() {
+        return List.of(new CodeFormat("opencl", "opencl-c", List.of(), ""));
+    }
+
+    /** A device's own backend can do more with it, so each device ranks just below that. */
+    @Override
+    protected OptionalInt rank(DeviceInfo device) {
+        return OptionalInt.of(device.type() == DeviceInfo.Type.CPU ? 0 : 2);
     }
 
     @Override

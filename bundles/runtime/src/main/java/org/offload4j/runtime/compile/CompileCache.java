@@ -17,13 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.offload4j.runtime.compile.source.Digests;
 
 /**
  * Keeps compiled images in a folder that processes can share.
  *
  * <p>An entry is one file, put in place by an atomic rename. It lists the headers that the source included, with their
- * digests, and the absent files that would hide them. Then it holds the image and its digest. An entry that is stale, damaged or unreadable is a miss, and a cache
- * that cannot be written is no error.
+ * digests, and the paths at which a new file would shadow one of them. Then it holds the image and its digest. An entry
+ * that is stale, damaged or unreadable is a miss, and a cache that cannot be written is no error.
  */
 final class CompileCache {
     static final int MOST_ENTRIES = 512;
@@ -73,8 +74,8 @@ final class CompileCache {
             var entry = new ByteArrayOutputStream();
             var out = new DataOutputStream(entry);
             out.writeInt(absent.size() + result.inputs().size());
-            for (String rival : absent) {
-                out.writeUTF(rival);
+            for (String path : absent) {
+                out.writeUTF(path);
                 out.writeUTF(ABSENT);
             }
             for (String input : result.inputs()) {

@@ -4,6 +4,7 @@ import java.io.File;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.offload4j.runtime.compile.cuda.CudaDialect;
 import org.offload4j.spi.CodeFormat;
 
 /**
@@ -21,7 +22,7 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
         CUDA,
         /** nvcc, for C that {@link CudaDialect} translates. */
         NVCC,
-        /** The same through {@link Nvrtc}, whose command starts with the library. */
+        /** The same through NVRTC, whose command starts with the library. */
         NVRTC,
         /** The whole command of a backend's {@link CodeFormat}, which takes C with its headers written in. */
         STATED;
@@ -38,14 +39,14 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
                 kind,
                 command,
                 List.of(),
-                Programs.stamp(program.getFirst()) + (kind.translates() ? CudaDialect.version() : ""));
+                Executables.stamp(program.getFirst()) + (kind.translates() ? CudaDialect.version() : ""));
     }
 
     /** The cache notices a change to the program, and to any file that an argument names by its absolute path. */
     static Compiler stated(List<String> command) {
         String files = command.stream()
                 .filter(word -> word.startsWith("/") && new File(word).isFile())
-                .map(Programs::stamp)
+                .map(Executables::stamp)
                 .collect(Collectors.joining(" "));
         // The list's own text would not show where each argument ends.
         return new Compiler(

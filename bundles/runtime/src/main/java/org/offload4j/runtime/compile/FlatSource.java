@@ -8,6 +8,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.offload4j.KernelSource;
+import org.offload4j.runtime.compile.source.Flattener;
+import org.offload4j.runtime.compile.source.SourceFiles;
 import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.Target;
 
@@ -40,7 +42,7 @@ final class FlatSource {
         if (hasHeap && files.mention(ALLOCATION)) {
             marks.add(Image.Mark.USES_HEAP);
         }
-        String text = new Flattener(files, files.shields(), UnaryOperator.identity())
+        String text = new Flattener(files, files.nameGuards(), UnaryOperator.identity())
                 // The OpenCL backend looks for this in the first line. device-rtl's layers/opencl.h says what it means.
                 .line(files.mention(BLOCK_OPERATION) ? "#define OFFLOAD__NEEDS_SLOTS" : "")
                 .line("#define OFFLOAD__SOURCE offload__source")

@@ -16,14 +16,15 @@ import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.internal.SettingSearch;
 import org.offload4j.runtime.compile.Compiler.Kind;
+import org.offload4j.runtime.compile.cuda.Ptx;
 import org.offload4j.spi.Setting;
 
 /** Finds the compilers that a machine has for GPUs. Each method that finds none throws, and says what to do. */
 record GpuCompilers(Map<String, String> environment) {
     private static final Pattern CLANG = Pattern.compile("clang-(\\d{1,4})");
-    /** The stub for linking has no version in its name. */
+    /** The version in the name is required, because the file without one may be a stub for linking. */
     private static final Pattern NVRTC = Pattern.compile("libnvrtc\\.so\\.(\\d{1,4})(?:\\.\\d+)*");
-    /** The first that can mark a kernel for NVIDIA. An older one is the last choice, as the plain name may be newer. */
+    /** The first clang that can build a C kernel for NVIDIA. Older ones are tried after plain clang, which may be newer. */
     private static final int FIRST_GOOD_CLANG = 17;
 
     private static final String OFF = "off";
@@ -59,21 +60,21 @@ record GpuCompilers(Map<String, String> environment) {
 
     Compiler clang(String triple, String flags) {
         List<Release> releases = new ArrayList<>(
-                newestFirst(Programs.folders(environment, "PATH"), CLANG).toList());
+                newestFirst(Executables.folders(environment, "PATH"), CLANG).toList());
         long good = releases.stream()
                 .filter(clang -> clang.version() >= FIRST_GOOD_CLANG)
                 .count();
         releases.add((int) good, new Release(Path.of("clang"), 0));
         List<String> usual =
                 releases.stream().map(clang -> clang.file().toString()).toList();
-        List<String> clang = Programs.find(
+        List<String> clang = Executables.find(
                 environment, "OFFLOAD_CLANG", usual, "install the packages clang-22 and lld-22, or another release");
         return Compiler.of(
                 Kind.C, clang, Toolchain.C_FLAGS + " -ffreestanding -nogpulib --target=" + triple + " " + flags);
     }
 
     List<String> nvcc() {
-        return Programs.find(
+        return Executables.find(
                 environment,
                 "OFFLOAD_NVCC",
                 List.of("nvcc", "/usr/local/cuda/bin/nvcc"),
@@ -102,25 +103,26 @@ record GpuCompilers(Map<String, String> environment) {
     }
 
     private Stream<Path> toolkitFolders() {
-        Stream<Path> ofNvcc = Programs.folders(environment, "PATH")
+        Stream<Path> ofNvcc = Executables.folders(environment, "PATH")
                 .filter(folder -> Files.exists(folder.resolve("nvcc")))
-                .map(folder -> Programs.real(folder.resolve("nvcc").toString()).resolveSibling(".."));
+                .map(folder ->
+                        Executables.real(folder.resolve("nvcc").toString()).resolveSibling(".."));
         Stream<Path> homes = Stream.of("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX")
-                .flatMap(variable -> Programs.folders(environment, variable));
+                .flatMap(variable -> Executables.folders(environment, variable));
         Stream<Path> libraries = Stream.of(homes, ofNvcc, Stream.of(Path.of("/usr/local/cuda"), Path.of("/usr")))
                 .flatMap(some -> some)
                 .flatMap(home -> Stream.of("lib64", "lib", "lib/" + HostCpu.ARCHITECTURE + "-linux-gnu")
                         .map(home::resolve));
-        return Stream.concat(Programs.folders(environment, "LD_LIBRARY_PATH"), libraries);
+        return Stream.concat(Executables.folders(environment, "LD_LIBRARY_PATH"), libraries);
     }
 
-    /** Takes the library itself, or its folder. */
+    /** Finds NVRTC at a path, which may name the library or its folder. */
     private static Optional<List<String>> nvrtcAt(Path place) {
         return Stream.concat(
                         Stream.of(place), newestFirst(Stream.of(place), NVRTC).map(Release::file))
                 .filter(Files::isRegularFile)
                 .findFirst()
-                .map(library -> List.of(Programs.real(library.toString()).toString()));
+                .map(library -> List.of(Executables.real(library.toString()).toString()));
     }
 
     private record Release(Path file, int version) {}

@@ -15,7 +15,7 @@ public final class HostCpu {
 
     static final String IDENTITY = read();
 
-    /** Under the names of {@code /proc/cpuinfo}. */
+    /** The CPU's features, under the names of {@code /proc/cpuinfo}. */
     public static final Set<String> FEATURES = IDENTITY.lines()
             .filter(line -> line.matches("(flags|Features)\\s*:.*"))
             .flatMap(line ->
@@ -31,7 +31,7 @@ public final class HostCpu {
                             line.matches("(vendor_id|cpu family|model|flags|Features|CPU (implementer|part)).*"))
                     .collect(Collectors.joining("\n"));
         } catch (IOException | UncheckedIOException e) {
-            // Unknown, so share nothing with another process.
+            // The CPU is unknown, so no other process may share this one's cache entries.
             return UUID.randomUUID().toString();
         }
     }

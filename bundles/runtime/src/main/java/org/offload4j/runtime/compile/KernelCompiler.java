@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 import org.offload4j.ErrorCode;
 import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
+import org.offload4j.runtime.compile.source.DeviceHeaders;
+import org.offload4j.runtime.compile.source.Digests;
+import org.offload4j.runtime.compile.source.SourceFiles;
 import org.offload4j.runtime.image.UserFiles;
 import org.offload4j.spi.CodeFormat;
 
@@ -70,7 +73,7 @@ public final class KernelCompiler {
                 environment);
         List<Path> headerFolders = Stream.concat(
                         source.includeFolders().stream().map(Path::toAbsolutePath),
-                        HEADER_PATHS.stream().flatMap(variable -> Programs.folders(environment, variable)))
+                        HEADER_PATHS.stream().flatMap(variable -> Executables.folders(environment, variable)))
                 .toList();
         String settings = List.of(
                         compilation.file(),
@@ -88,21 +91,22 @@ public final class KernelCompiler {
                     key,
                     compilation.folder(),
                     result,
-                    rivals(result.inputs(), headerFolders, compilation.folder()),
+                    shadowingPaths(result.inputs(), headerFolders, compilation.folder()),
                     started);
             return result.image();
         });
     }
 
-    /** With no definitions, this is what sha256sum gives for the file. */
+    /** Identifies the source in its images. With no definitions, this is what sha256sum gives for the file. */
     private static String sourceHash(byte[] text, KernelSource source) {
         return Digests.plain(
                 text, source.definitions().isEmpty() ? "" : new TreeMap<>(source.definitions()).toString());
     }
 
-    /** The files that would hide one of the inputs, if they were created: its namesakes in the other folders. */
-    private static List<String> rivals(List<String> inputs, List<Path> headerFolders, Path base) {
-        // A name in quotes is first looked for beside the file that has it. The system's own headers do not change so.
+    /** The paths at which a new file would shadow one of the inputs: the input's name in each other searched folder. */
+    private static List<String> shadowingPaths(List<String> inputs, List<Path> headerFolders, Path base) {
+        // A quoted include is first looked for beside the including file. No one adds files beside the system's
+        // headers.
         Stream<Path> includers = inputs.stream()
                 .filter(input -> !input.startsWith("/usr/"))
                 .map(input -> Path.of(input).resolveSibling(""));
@@ -115,7 +119,7 @@ public final class KernelCompiler {
                 .flatMap(input ->
                         headerFolders.stream().filter(input::startsWith).map(folder -> folder.relativize(input)))
                 .flatMap(name -> folders.stream().map(folder -> folder.resolve(name)))
-                .filter(rival -> !Files.exists(base.resolve(rival)))
+                .filter(path -> !Files.exists(base.resolve(path)))
                 .map(Path::toString)
                 .distinct()
                 .toList();

@@ -6,6 +6,7 @@ import java.util.Map;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.compile.Compiler.Kind;
+import org.offload4j.runtime.compile.cuda.Ptx;
 import org.offload4j.runtime.image.Target;
 import org.offload4j.spi.CodeFormat;
 
@@ -50,7 +51,7 @@ record Toolchain(String triple, String processor, List<Compiler> compilers, Stri
         String missing = "the compiler for %s, %s, %s"
                 .formatted(
                         format.architecture(), program, program.contains("/") ? "was not found" : "is not on the PATH");
-        command.set(0, Programs.locate(List.of(program), environment, missing));
+        command.set(0, Executables.locate(List.of(program), environment, missing));
         return new Toolchain(
                 targetOf(format).triple(), format.architecture(), List.of(Compiler.stated(command)), format.layer());
     }
@@ -69,7 +70,7 @@ record Toolchain(String triple, String processor, List<Compiler> compilers, Stri
         } else if (target.matches("gfx[0-9a-f]{3,4}(:(xnack|sramecc)[+-])*")) {
             return withClang(target, environment);
         } else if (target.equals("ve")) {
-            List<String> ncc = Programs.find(
+            List<String> ncc = Executables.find(
                     environment,
                     "OFFLOAD_NCC",
                     List.of("ncc", "/opt/nec/ve/bin/ncc"),
@@ -86,7 +87,7 @@ record Toolchain(String triple, String processor, List<Compiler> compilers, Stri
                         + ", ve, a GPU such as sm_80 or gfx942, or an architecture that an installed backend compiles for");
     }
 
-    /** For a GPU of either vendor. */
+    /** Builds with clang alone, for an NVIDIA or an AMD GPU. */
     static Toolchain withClang(String target, Map<String, String> environment) {
         GpuCompilers compilers = new GpuCompilers(environment);
         // Version 6 of AMD's code objects would need ROCm 6.2.
@@ -96,14 +97,14 @@ record Toolchain(String triple, String processor, List<Compiler> compilers, Stri
                         AMD, target, compilers.clang(AMD, "-mcpu=" + target + " -nostdlib -mcode-object-version=5"));
     }
 
-    /** A fatbin, because a driver takes a cubin from a toolkit that is a little newer than itself, but not PTX. */
+    /** Builds a fatbin: a driver accepts a cubin from a slightly newer toolkit, but refuses that toolkit's PTX. */
     static Toolchain forCudaFile(String target, Map<String, String> environment) {
         List<String> nvcc = new GpuCompilers(environment).nvcc();
         return new Toolchain(NVIDIA, target, Compiler.of(Kind.CUDA, nvcc, "-fatbin -arch=" + target));
     }
 
     private static Toolchain host(String processor, String flag, Map<String, String> environment) {
-        List<String> cc = Programs.find(
+        List<String> cc = Executables.find(
                 environment, "CC", List.of("cc", "gcc", "clang"), "install the packages gcc and libc6-dev");
         // -z defs makes a missing function a link error, with its name, and not a failure to load.
         return new Toolchain(

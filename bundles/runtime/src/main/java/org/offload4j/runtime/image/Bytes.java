@@ -89,7 +89,7 @@ final class Bytes {
         return false;
     }
 
-    /** Not a copy, if the window is on a whole array. */
+    /** The bytes as an array. If the window covers a whole array, this is that array and not a copy. */
     byte[] toArray() {
         byte[] whole = buffer.array();
         return size() == whole.length

@@ -26,7 +26,7 @@ final class Cubins {
             } else if (symbol.isFunction() && (symbol.other() & ENTRY_BIT) != 0) {
                 declared.entry(symbol.name(), parameters(attributes(elf, ".nv.info." + symbol.name())));
             } else if (symbol.isVariable() && DATA.contains(elf.sectionName(symbol))) {
-                // Constant memory is read-only to kernels alone.
+                // Kernels cannot write constant memory, but the host can.
                 declared.variable(
                         new GlobalSymbol(symbol.name(), symbol.size(), false, elf.isRelocated(symbol)),
                         !symbol.local(),
@@ -36,7 +36,7 @@ final class Cubins {
         return declared.toImage(target(elf), elf.bytes());
     }
 
-    /** ABI version 8, which came with sm_100 and CUDA 13, moved both facts. */
+    /** ABI version 8, which came with sm_100 and CUDA 13, keeps the processor and its suffix in other places. */
     private static Target target(ElfFile elf) {
         boolean old = elf.abiVersion() < 8;
         boolean specific = old

@@ -16,7 +16,7 @@ final class Declarations {
     private static final String ENTRY = INTERNAL + "kernel_";
     private static final String TARGET_REGION = "__omp_offloading_";
 
-    /** A GPU compiler's own variables, and the statics of functions. */
+    /** The names of a GPU compiler's own variables and of functions' static variables, which are not globals. */
     private static final Pattern GENERATED = Pattern.compile("^(__nv|__unnamed|__hip)|[$.]");
 
     private final Map<String, KernelSymbol> foreign = new TreeMap<>();
@@ -83,7 +83,7 @@ final class Declarations {
         return found;
     }
 
-    /** A driver reads as many arguments as the entry has, whatever it is given. */
+    /** Checks that the entry matches its signature. A driver reads as many arguments as the entry has, whatever it is given. */
     private void checkEntry(KernelSymbol kernel) {
         if (!functions.contains(kernel.symbol())) {
             throw new BadImageException("kernel " + kernel.name() + " has a signature but no code");

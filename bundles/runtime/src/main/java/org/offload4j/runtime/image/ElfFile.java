@@ -35,7 +35,7 @@ final class ElfFile {
 
     /** A symbol, which the file defines unless its section is 0. */
     record Symbol(String name, int type, boolean local, int other, int section, long address, long size) {
-        /** Older cubins have a type of their own. */
+        /** Older cubins give their variables the type 13. */
         boolean isVariable() {
             return type == 1 || type == 13;
         }
@@ -52,8 +52,8 @@ final class ElfFile {
     private @Nullable Relocations relocations;
     private Range readOnlyAfterLoading = new Range(0, 0);
 
-    /** Names and contents may overlap, so without this a small file could take quadratic time and memory. */
-    private long allowance;
+    /** How much more may be read. Names and sections may overlap, so a small file could otherwise take quadratic time. */
+    private long bytesLeft;
 
     static boolean matches(Bytes bytes) {
         return bytes.hasMagic(MAGIC);
@@ -66,7 +66,7 @@ final class ElfFile {
 
     ElfFile(Bytes file) {
         this.file = file;
-        allowance = 8L * file.size();
+        bytesLeft = 8L * file.size();
         header = file.slice(0, 64, "the ELF header");
         if (!isReadable(header)) {
             throw new BadImageException("it is not a 64-bit little-endian ELF file");
@@ -89,7 +89,7 @@ final class ElfFile {
     private void readSections() {
         Bytes table = file.slice(header.u64(40), (long) header.u16(60) * SECTION_HEADER, "the section table");
         for (long at = 0; at < table.size(); at += SECTION_HEADER) {
-            String name = spend(
+            String name = countRead(
                     contentAt(table, (long) header.u16(62) * SECTION_HEADER).string(table.u32(at)));
             Section section = new Section(
                     name,
@@ -153,7 +153,7 @@ final class ElfFile {
             int info = entries.u8(at + 4);
             int section = entries.u16(at + 6);
             if (section < sections.size()) {
-                String name = spend(names.string(entries.u32(at)));
+                String name = countRead(names.string(entries.u32(at)));
                 symbols.add(new Symbol(
                         name,
                         info & 15,
@@ -170,16 +170,16 @@ final class ElfFile {
     /** A variable's initial value. */
     Bytes content(Symbol symbol) {
         Section section = section(symbol.section());
-        return spend(section.content().slice(symbol.address() - section.address(), symbol.size(), symbol.name()));
+        return countRead(section.content().slice(symbol.address() - section.address(), symbol.size(), symbol.name()));
     }
 
     Optional<Bytes> content(String sectionName) {
-        return Optional.ofNullable(sectionsByName.get(sectionName)).map(section -> spend(section.content()));
+        return Optional.ofNullable(sectionsByName.get(sectionName)).map(section -> countRead(section.content()));
     }
 
     Optional<Bytes> note(String owner, int type) {
         for (Section section : sections) {
-            Bytes notes = section.type() == SECTION_NOTES ? spend(section.content()) : file.slice(0, 0, "nothing");
+            Bytes notes = section.type() == SECTION_NOTES ? countRead(section.content()) : file.slice(0, 0, "nothing");
             for (long at = 0; at < notes.size(); ) {
                 long data = at + 12 + ((notes.u32(at) + 3) & -4);
                 if (notes.u32(at + 8) == type && notes.hasAt(at + 12, owner + "\0")) {
@@ -206,7 +206,8 @@ final class ElfFile {
             relocations = new Relocations();
             for (Section section : sections) {
                 if (Relocations.isTable(section.type())) {
-                    relocations.add(section.type(), spend(section.content()), machine() == NVIDIA ? section.info() : 0);
+                    relocations.add(
+                            section.type(), countRead(section.content()), machine() == NVIDIA ? section.info() : 0);
                 }
             }
         }
@@ -220,19 +221,19 @@ final class ElfFile {
         return sections.get((int) index);
     }
 
-    private String spend(String text) {
-        spend(text.length());
+    private String countRead(String text) {
+        countRead(text.length());
         return text;
     }
 
-    private Bytes spend(Bytes bytes) {
-        spend(bytes.size());
+    private Bytes countRead(Bytes bytes) {
+        countRead(bytes.size());
         return bytes;
     }
 
-    private void spend(long bytes) {
-        allowance -= bytes;
-        if (allowance < 0) {
+    private void countRead(long bytes) {
+        bytesLeft -= bytes;
+        if (bytesLeft < 0) {
             throw new BadImageException("it is damaged: its names or sections overlap too much");
         }
     }

@@ -25,7 +25,7 @@ final class Fatbins {
             if ((flags & (LZ4 | ZSTD)) != 0) {
                 Compression method = (flags & LZ4) != 0 ? Compression.LZ4 : Compression.ZSTD;
                 stored = method.expand(
-                        stored.slice(0, header.u32(16), "a compressed image"), limits.take(header.u64(56)));
+                        stored.slice(0, header.u32(16), "a compressed image"), limits.reserve(header.u64(56)));
             }
             found.accept(new Unpacker.Part(stored, "sm_" + header.u32(28)));
         }

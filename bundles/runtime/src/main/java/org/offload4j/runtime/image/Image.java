@@ -25,13 +25,16 @@ public record Image(
         Map<String, KernelSymbol> kernels,
         Map<String, GlobalSymbol> globals,
         Set<Mark> marks) {
-    /** A word that device-rtl's context.h leaves in an image, if the code around it is used. */
+    /**
+     * Something that an image needs of the runtime. The image declares it through a marker string, as device-rtl's context.h
+     * describes. The compiler drops the marker if no kernel reaches the code that needs it.
+     */
     public enum Mark {
         USES_HEAP,
         /** It can fault if assertions are on. */
         MAY_ASSERT,
         MAY_FAULT,
-        /** Not such a word: it calls the malloc of NVIDIA's driver. */
+        /** It calls the malloc of NVIDIA's driver. This one is found among the imports, and has no marker. */
         VENDOR_HEAP
     }
 

@@ -12,7 +12,7 @@ import org.offload4j.OffloadException;
 
 /** The images in a file, whether it is one by itself or a container. */
 public record ImageFile(String name, List<Image> images) {
-    /** For a file, and for all that is unpacked from it. Far above real images, and within what one array can hold. */
+    /** The size limit for a file, and for all that is unpacked from it. Real images are far smaller, and one array holds it. */
     public static final int LARGEST = 1 << 30;
 
     /** Reads a file, or throws with {@link ErrorCode#INVALID_IMAGE}. */
@@ -88,7 +88,7 @@ public record ImageFile(String name, List<Image> images) {
         return target.name();
     }
 
-    /** A message may quote a damaged file. */
+    /** Shortens a message and removes its control characters, because it may quote a damaged file. */
     private static String oneLine(String message) {
         String plain = message.replaceAll("\\p{Cntrl}|\\R", "?");
         return plain.length() > 1000 ? plain.substring(0, 1000) + "..." : plain;

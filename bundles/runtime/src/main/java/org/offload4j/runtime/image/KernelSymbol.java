@@ -35,8 +35,8 @@ public record KernelSymbol(
 
     /**
      * An OpenMP target region for a CPU, whose image does not record its parameters. The host backend calls {@code
-     * caller(entry, values)}. The values hold device addresses that the runtime cannot see, so the anchor is 0 or a buffer
-     * that is revoked when they are, which stops the launch.
+     * caller(entry, values)}. The values hold device addresses that the runtime cannot see, so the last parameter, the anchor,
+     * stands in for them: it is 0, or a buffer that is revoked together with them. A revoked buffer makes the launch fail.
      */
     static KernelSymbol ofTargetRegion(String symbol) {
         List<Parameter> parameters = List.of(
@@ -46,7 +46,7 @@ public record KernelSymbol(
         return new KernelSymbol(symbol, symbol, true, parameters, false, Optional.empty(), ArgumentLayout.UNKNOWN);
     }
 
-    /** All that the driver is to pass. */
+    /** The parameters that the driver passes: the user's, and then those that offload.h adds. */
     public List<Parameter> entryParameters() {
         return takesContext
                 ? Stream.concat(parameters.stream(), CONTEXT.stream()).toList()

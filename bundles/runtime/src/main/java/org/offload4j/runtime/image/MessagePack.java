@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the part of MessagePack that AMD's metadata uses. No declared size is believed before its bytes have been seen. */
+/** Reads the part of MessagePack that AMD's metadata uses. It never allocates for a declared size before it has read those bytes. */
 final class MessagePack {
     private static final int DEEPEST = 16;
     private static final int LARGEST = 64 << 20;
@@ -79,7 +79,7 @@ final class MessagePack {
         };
     }
 
-    /** Unsigned: none of the fields that matter here can be negative or real. */
+    /** Reads a number as unsigned, since none of the fields that are used can be negative or real. */
     private long number(int size) {
         long number = 0;
         for (int i = 0; i < size; i++) {

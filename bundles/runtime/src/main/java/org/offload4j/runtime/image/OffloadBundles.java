@@ -43,6 +43,6 @@ final class OffloadBundles {
         };
         Bytes data = file.slice(header.length(), header.fileSize() - header.length(), "the compressed bundle");
         Compression method = file.u16(6) == 0 ? Compression.ZLIB : Compression.ZSTD;
-        return method.expand(data, limits.take(header.expandedSize()));
+        return method.expand(data, limits.reserve(header.expandedSize()));
     }
 }

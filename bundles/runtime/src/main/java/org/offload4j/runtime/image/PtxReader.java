@@ -6,13 +6,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.offload4j.ScalarType;
 
-/** Finds the target, the entries and the variables of PTX. The driver judges the instructions. */
+/** Finds the target, the entries and the variables of PTX. Checking the instructions is left to the driver. */
 final class PtxReader {
     private static final Pattern TARGET = Pattern.compile("sm_(\\d{2,3})([af]?)");
     private static final Pattern TYPE = Pattern.compile("\\.(?:[bsuf]|bf)(8|16|32|64|128)");
     private static final int LONGEST_SIGNATURE = 1 << 16;
 
-    /** A variable or a parameter, up to the sign that follows it. */
+    /** A variable or a parameter, up to the punctuation that follows it. */
     private record Declaration(String name, String type, long bytes, boolean array, boolean pointer, String end) {}
 
     private final Bytes bytes;
@@ -95,7 +95,7 @@ final class PtxReader {
     private void variable(String linkage) {
         Declaration variable = declaration();
         boolean signature = variable.name().startsWith(Declarations.SIGNATURE);
-        // Trailing zeros are left out of an initialiser, and so cost the file nothing.
+        // An initialiser leaves out trailing zeros, so a variable can be far larger than its text.
         ByteArrayOutputStream content = new ByteArrayOutputStream();
         boolean namesAnother = false;
         for (String token = variable.end(); !token.equals(";"); token = tokens.needed()) {

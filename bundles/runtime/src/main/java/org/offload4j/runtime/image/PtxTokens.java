@@ -1,6 +1,6 @@
 package org.offload4j.runtime.image;
 
-/** Cuts PTX into words, strings and single signs, and drops its comments. */
+/** Cuts PTX into words, strings and punctuation marks, and drops its comments. */
 final class PtxTokens {
     static final String END = "";
 
@@ -11,7 +11,7 @@ final class PtxTokens {
         this.text = text;
     }
 
-    /** The next token, which the statement needs. */
+    /** The next token. Throws if the text ends first. */
     String needed() {
         String token = next();
         if (token.equals(END)) {

@@ -12,7 +12,7 @@ final class Relocations {
     private static final long PLAIN = 9;
     private static final long PACKED = 19;
 
-    /** By section for a cubin, whose sections all begin at 0, and otherwise under 0. */
+    /** The places by section in a cubin, whose sections all begin at address 0. Any other file uses only the key 0. */
     private final Map<Long, NavigableSet<Long>> places = new HashMap<>();
 
     static boolean isTable(long sectionType) {

@@ -33,7 +33,7 @@ final class Signatures {
 
     private static final Pattern CONST_WORD = Pattern.compile("\\bconst\\b");
 
-    /** Starts a name that is a keyword in C++, if NVRTC or nvcc built the kernel. */
+    /** The prefix that a name gets for NVRTC and nvcc if it is a keyword in C++. */
     private static final String RENAMED = "offload__c_";
 
     private Signatures() {}
@@ -76,7 +76,7 @@ final class Signatures {
         return new Parameter(name.group(1).replace(RENAMED, ""), type, pointer, pointer && readOnly);
     }
 
-    /** The compiler cannot say this of a type that signature.h does not list, so it is read from the text. */
+    /** Reads const from the declaration's text, because the type code has no such flag for a type that signature.h does not list. */
     private static boolean pointsToConst(String declaration) {
         int end = declaration.contains("[") ? declaration.indexOf('[') : declaration.lastIndexOf('*');
         String target = declaration.substring(0, Math.max(0, end));

@@ -100,7 +100,7 @@ public sealed interface Target {
         }
     }
 
-    /** Such as bitcode, or an object that is not linked. */
+    /** Something that no device can load, such as bitcode or an object that is not linked. */
     record Unusable(String name) implements Target {
         @Override
         public int fit(String architecture, Set<String> cpuFeatures) {

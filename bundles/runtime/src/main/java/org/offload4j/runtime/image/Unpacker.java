@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Tells a file's kind by its content, and opens containers, within limits that no crafted file can get round. */
+/** Tells a file's kind by its content, and opens containers, with limits on their depth, their parts and their unpacked size. */
 final class Unpacker {
     private static final int MOST_IMAGES = 1024;
 
@@ -29,12 +29,12 @@ final class Unpacker {
 
     private final byte[] file;
     private final List<Image> images = new ArrayList<>();
-    private long room;
+    private long bytesLeft;
     private int parts;
 
     Unpacker(byte[] file) {
         this.file = file;
-        room = Math.min(ImageFile.LARGEST, (long) BEST_COMPRESSION * file.length + (1 << 20));
+        bytesLeft = Math.min(ImageFile.LARGEST, (long) BEST_COMPRESSION * file.length + (1 << 20));
     }
 
     List<Image> images() {
@@ -45,12 +45,12 @@ final class Unpacker {
         return List.copyOf(images);
     }
 
-    /** Sets memory aside, before it is allocated. */
-    int take(long bytes) {
-        if (bytes < 0 || bytes > room) {
+    /** Counts bytes against the limit on the unpacked size. Call it before they are allocated. */
+    int reserve(long bytes) {
+        if (bytes < 0 || bytes > bytesLeft) {
             throw new BadImageException("it is damaged, or unpacks to more than the limit");
         }
-        room -= bytes;
+        bytesLeft -= bytes;
         return (int) bytes;
     }
 
@@ -61,7 +61,7 @@ final class Unpacker {
         Bytes bytes = part.bytes();
         Consumer<Part> inner = found -> open(found, depth + 1);
         if (part.stated().isPresent()) {
-            take(bytes.size());
+            reserve(bytes.size());
             images.add(readStated(part.stated().get(), bytes));
         } else if (OffloadContainer.matches(bytes)) {
             OffloadContainer.read(bytes, inner);
@@ -71,7 +71,7 @@ final class Unpacker {
             OffloadBundles.read(bytes, this, inner);
         } else {
             if (depth > 0) {
-                take(bytes.size());
+                reserve(bytes.size());
             }
             images.add(read(part, depth > 0));
         }

@@ -1,7 +1,8 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.cuda;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.offload4j.runtime.compile.source.Tokens;
 
 /**
  * A step of {@link CudaDialect}: in C an enumeration's type is an integer, which is unsigned unless a constant is

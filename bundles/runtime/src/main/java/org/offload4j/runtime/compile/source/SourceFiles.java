@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,8 +19,8 @@ import org.offload4j.OffloadException;
 import org.offload4j.runtime.image.UserFiles;
 
 /** A source and the user's headers that it may include, each read once. Conditions are not evaluated. */
-final class SourceFiles {
-    static final int LARGEST = 64 << 20;
+public final class SourceFiles {
+    public static final int LARGEST = 64 << 20;
     static final Pattern INCLUDE =
             Pattern.compile("(?m)^\\uFEFF?\\h*+#\\h*+include\\h*+([<\"])([^>\"\\r\\n]++)[>\"].*");
 
@@ -31,14 +31,14 @@ final class SourceFiles {
     private final Map<Path, String> texts = new LinkedHashMap<>();
 
     /** The layer is the text of a backend's own layer of offload.h, or empty. */
-    SourceFiles(KernelSource source, String layer) {
+    public SourceFiles(KernelSource source, String layer) {
         this.source = source;
         this.layer = layer;
         checkFolders(source);
         add(source.path(), source.text().orElseGet(() -> read(source.path())));
     }
 
-    static void checkFolders(KernelSource source) {
+    public static void checkFolders(KernelSource source) {
         for (Path include : source.includeFolders()) {
             if (!Files.isDirectory(include)) {
                 throw new OffloadException(ErrorCode.NOT_FOUND, "no such include folder: " + include);
@@ -62,7 +62,7 @@ final class SourceFiles {
                 });
     }
 
-    static Path identity(Path file) {
+    public static Path identity(Path file) {
         return file.toAbsolutePath().normalize();
     }
 
@@ -82,7 +82,7 @@ final class SourceFiles {
         }
     }
 
-    KernelSource source() {
+    public KernelSource source() {
         return source;
     }
 
@@ -94,18 +94,18 @@ final class SourceFiles {
         return Objects.requireNonNullElseGet(texts.get(identity(file)), () -> read(file));
     }
 
-    List<Path> headers() {
+    public List<Path> headers() {
         return texts.keySet().stream().skip(1).toList();
     }
 
     /** Whether any of the files or definitions has a match. */
-    boolean mention(Pattern words) {
+    public boolean mention(Pattern words) {
         return words.matcher(source.definitions().toString()).find()
                 || texts.values().stream().anyMatch(text -> words.matcher(text).find());
     }
 
     /** Whether the source uses __has_include. A compiler that is given one flat text cannot see the user's headers. */
-    boolean asksForHeaders() {
+    public boolean asksForHeaders() {
         return mention(HAS_INCLUDE);
     }
 
@@ -117,11 +117,11 @@ final class SourceFiles {
                         .toList();
     }
 
-    Shields shields() {
+    public NameGuards nameGuards() {
         List<Tokens> files = Stream.concat(definitions().stream(), texts.values().stream())
                 .map(Tokens::new)
                 .toList();
         Macros macros = Macros.in(files);
-        return new Shields(OwnNames.in(files, macros), macros, layer);
+        return new NameGuards(RedefinedNames.in(files, macros), macros, layer);
     }
 }

@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.cuda;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Makes a command of NVRTC, which is a library. In a JVM of its own it can be interrupted, its crash ends nothing else,
+ * Runs NVRTC, which is a library, as a command. In a JVM of its own it can be interrupted, its crash ends nothing else,
  * and its hundred megabytes do not stay loaded. This class is copied there alone, so it may use no other of ours.
  */
 final class Nvrtc {

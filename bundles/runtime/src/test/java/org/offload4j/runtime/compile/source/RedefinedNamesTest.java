@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,9 +9,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.offload4j.KernelSource;
 
-class OwnNamesTest {
-    private static Set<String> ownNames(KernelSource source) {
-        return new SourceFiles(source, "").shields().ownNames();
+class RedefinedNamesTest {
+    private static Set<String> redefined(KernelSource source) {
+        return new SourceFiles(source, "").nameGuards().redefined();
     }
 
     @ParameterizedTest
@@ -33,7 +33,7 @@ class OwnNamesTest {
         offload_block_sum | float offload_block_sum(float x);
         """)
     void findsWhatASourceDefines(String name, String source) {
-        assertThat(ownNames(KernelSource.text("k.c", source.replace("\\n", "\r\n"))))
+        assertThat(redefined(KernelSource.text("k.c", source.replace("\\n", "\r\n"))))
                 .containsExactly(name);
     }
 
@@ -50,12 +50,12 @@ class OwnNamesTest {
                 "struct box { float min, max; }; float clamp(float x, float min, float max);"
             })
     void aUseIsNoDefinition(String source) {
-        assertThat(ownNames(KernelSource.text("k.c", source))).isEmpty();
+        assertThat(redefined(KernelSource.text("k.c", source))).isEmpty();
     }
 
     @Test
     void aDefinitionFromOutsideCounts() {
-        assertThat(ownNames(KernelSource.text("k.c", "").define("min", 1).define("TILE", 2)))
+        assertThat(redefined(KernelSource.text("k.c", "").define("min", 1).define("TILE", 2)))
                 .containsExactly("min");
     }
 }

@@ -1,8 +1,10 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.cuda;
 
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.offload4j.runtime.compile.source.Macros;
+import org.offload4j.runtime.compile.source.Tokens;
 
 /**
  * A step of {@link CudaDialect}, for what nvcc has of GNU C and NVRTC lacks.
@@ -46,7 +48,7 @@ record GnuForNvrtc(Tokens tokens, Set<String> returns) {
         }
     }
 
-    /** A macro could put it after a closing brace. */
+    /** Whether NVRTC may ignore a layout attribute. One inside a macro counts, since it could follow a closing brace. */
     private boolean isIgnored(int attribute) {
         boolean afterKeyword = tokens.at(attribute - 1).matches("struct|union");
         return !afterKeyword

@@ -1,12 +1,13 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.cuda;
 
 import java.util.stream.IntStream;
+import org.offload4j.runtime.compile.source.Tokens;
 
-/** A step of {@link CudaDialect}: a function or variable without __device__ would be the host's. */
-record DeviceMarks(Tokens tokens) {
+/** A step of {@link CudaDialect}: adds __device__ to functions and variables, which would otherwise be the host's. */
+record DeviceQualifiers(Tokens tokens) {
     void apply() {
         for (int i = 0; i < tokens.size(); i++) {
-            // A macro may make functions. On a function's own static variable the mark does no harm.
+            // A macro may define static functions. The qualifier is harmless on a function's static variable.
             if (tokens.is(i, "static") && tokens.directive(i).equals("define")) {
                 tokens.insert(i, "__device__ ");
             }

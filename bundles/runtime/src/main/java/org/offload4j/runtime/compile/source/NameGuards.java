@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import java.util.Collection;
 import java.util.List;
@@ -8,45 +8,46 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Keeps a source and our headers out of each other's way, by directives around the headers. A source may be older than
- * a name that they have gained, whether as a function such as min, or as a mere parameter such as rows.
+ * Prevents clashes between a source's names and those of our headers, by wrapping the headers in directives. An older
+ * source may define a function that the headers have since gained, such as min, or a macro with the name of one of their
+ * variables, such as rows.
  *
- * @param ownNames the macros that our headers are to take back
- * @param macros the source's own, which our headers are not to see
+ * @param redefined the macros of our headers that the source defines itself, which are undefined after the header
+ * @param macros the source's macros, which are hidden while our headers are read
  * @param layer a backend's own layer, which counts as one of our headers
  */
-record Shields(Set<String> ownNames, Macros macros, String layer) {
-    /** A source that defines one of these means it for our headers too, or they have it from the compiler. */
+public record NameGuards(Set<String> redefined, Macros macros, String layer) {
+    /** Macros with these names are never hidden: the source means them for our headers too, or they are the compiler's. */
     private static final String SHARED =
             "_.*|OFFLOAD_.*|offload_.*|[A-Z0-9_]+|bool|true|false|assert|printf|(m|c|re)alloc|free"
                     + "|char|short|int|long|float|double|signed|unsigned|void|const|static|inline|restrict|volatile|is[a-z]+";
 
-    /** As the first release was, which no source of that time can clash with. */
-    Shields withoutAddedNames() {
-        return new Shields(new TreeSet<>(OwnNames.ADDED), macros, layer);
+    /** Guards that remove every name added since the first release, so that no source of that time can clash. */
+    public NameGuards withoutAddedNames() {
+        return new NameGuards(new TreeSet<>(RedefinedNames.ADDED), macros, layer);
     }
 
-    /** A header as this source is to get it. */
+    /** Wraps one of our headers in the directives that this source needs. */
     String around(String header, String text) {
         if (header.equals("offload.h")) {
             Set<String> hidden = macros.all().stream()
                     .map(Macros.Macro::name)
                     .filter(name -> !name.matches(SHARED)
-                            && !ownNames.contains(name)
+                            && !redefined.contains(name)
                             && DeviceHeaders.haveVariable(name, layer))
                     .collect(Collectors.toCollection(TreeSet::new));
             return wrap(hidden, this::hide, text, this::restore);
         }
         // A macro that is there already, from the source or from the C library, stays.
         return wrap(
-                OwnNames.HEADERS.contains(header) ? ownNames : Set.of(),
+                RedefinedNames.HEADERS.contains(header) ? redefined : Set.of(),
                 name -> "#ifndef %1$s\n#define %2$s\n#endif\n".formatted(name, flag(header, name)),
                 text,
                 name -> "#ifdef %2$s\n#undef %2$s\n#undef %1$s\n#endif\n".formatted(name, flag(header, name)));
     }
 
     private static String flag(String header, String name) {
-        return "OFFLOAD__OWN_" + OwnNames.HEADERS.indexOf(header) + "_" + name;
+        return "OFFLOAD__OWN_" + RedefinedNames.HEADERS.indexOf(header) + "_" + name;
     }
 
     private String hide(String name) {
@@ -59,7 +60,7 @@ record Shields(Set<String> ownNames, Macros macros, String layer) {
             """.formatted(name);
     }
 
-    /** NVRTC ignores pop_macro, so there the definition is repeated, if it is clear which. */
+    /** NVRTC ignores pop_macro, so the definition is repeated for it, provided that the source has only one. */
     private String restore(String name) {
         List<Macros.Macro> definitions = macros.named(name);
         boolean clear = definitions.stream().skip(1).allMatch(Macros.Macro::isDefault);

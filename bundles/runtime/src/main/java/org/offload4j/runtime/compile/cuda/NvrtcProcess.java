@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.cuda;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Starts {@link Nvrtc} in a JVM of its own. */
-final class NvrtcProcess {
+public final class NvrtcProcess {
     /** A compiler recurses deeply, and Java's part is too brief for the optimising compiler. */
     private static final List<String> JVM_OPTIONS = List.of(
             "-Xss64m",
@@ -24,7 +24,7 @@ final class NvrtcProcess {
     private NvrtcProcess() {}
 
     /** Takes a process whose command starts with the library, and which is to run in the scratch folder. */
-    static void prepare(ProcessBuilder process, Path scratch) throws IOException {
+    public static void prepare(ProcessBuilder process, Path scratch) throws IOException {
         String name = Nvrtc.class.getName();
         Path copy = scratch.resolve(name.replace('.', '/') + ".class");
         Files.createDirectories(requireNonNull(copy.getParent()));

@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -15,11 +15,12 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 
-final class Digests {
+/** The hashes that make up the compile cache's keys. */
+public final class Digests {
     private Digests() {}
 
-    /** The SHA-256 of some parts, in hexadecimal. Their lengths count too, so their borders cannot move unnoticed. */
-    static String of(List<byte[]> parts) {
+    /** The SHA-256 of some parts, in hexadecimal. Each length is hashed too, so that (ab, c) differs from (a, bc). */
+    public static String of(List<byte[]> parts) {
         MessageDigest digest = sha256();
         for (byte[] part : parts) {
             digest.update(ByteBuffer.allocate(4).putInt(part.length).array());
@@ -28,7 +29,7 @@ final class Digests {
         return HexFormat.of().formatHex(digest.digest());
     }
 
-    static String ofClasses(Class<?>... classes) {
+    public static String ofClasses(Class<?>... classes) {
         List<byte[]> code = new ArrayList<>();
         for (Class<?> type : classes) {
             try (InputStream in = requireNonNull(type.getResourceAsStream(type.getSimpleName() + ".class"))) {
@@ -40,7 +41,7 @@ final class Digests {
         return of(code);
     }
 
-    static String plain(byte[] bytes, String more) {
+    public static String plain(byte[] bytes, String more) {
         MessageDigest digest = sha256();
         digest.update(bytes);
         return HexFormat.of().formatHex(digest.digest(more.getBytes(UTF_8)));
@@ -54,7 +55,7 @@ final class Digests {
         }
     }
 
-    static String of(Path file) throws IOException {
+    public static String of(Path file) throws IOException {
         return of(List.of(Files.readAllBytes(file)));
     }
 }

@@ -11,9 +11,9 @@ import java.util.stream.Stream;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 
-/** Finds compilers. */
-final class Programs {
-    private Programs() {}
+/** Finds a compiler's executable, by an environment variable or on the PATH. */
+final class Executables {
+    private Executables() {}
 
     /**
      * Returns a program's absolute path and its flags: as in make, the variable may hold flags after the name.
@@ -55,7 +55,7 @@ final class Programs {
                 .map(Path::of);
     }
 
-    /** Changes when the program is replaced, and costs no process to find out. */
+    /** A text for the cache's key that changes when the file is replaced. Asking for its version would cost a process. */
     static String stamp(String program) {
         File file = real(program).toFile();
         return file + " " + file.length() + " " + file.lastModified();

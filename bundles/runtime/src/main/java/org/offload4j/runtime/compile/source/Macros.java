@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The macros that a source defines, in any branch of any of its files. */
-record Macros(List<Macro> all) {
+public record Macros(List<Macro> all) {
     /** A definition, from its name to its end. */
     record Macro(Tokens tokens, int start, int end) {
         String name() {
@@ -19,7 +19,7 @@ record Macros(List<Macro> all) {
             return IntStream.range(start + 1, end);
         }
 
-        /** The name of a parameter, or something that is no name. */
+        /** The name of the parameter at a position, or a bracket if the macro has no such parameter. */
         String parameter(int position) {
             int index = start + 2 + 2 * position;
             return tokens.touchesPrevious(start + 1) && index < tokens.closing(start + 1) ? tokens.at(index) : "(";
@@ -49,8 +49,8 @@ record Macros(List<Macro> all) {
         return all.stream().filter(macro -> macro.name().equals(name)).toList();
     }
 
-    /** The names of those that have such a token. */
-    Set<String> holding(Predicate<String> token) {
+    /** The names of the macros whose body has a matching token. */
+    public Set<String> holding(Predicate<String> token) {
         return all.stream()
                 .filter(macro -> macro.body().mapToObj(macro.tokens()::at).anyMatch(token))
                 .map(Macro::name)

@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The tokens of one C file, before preprocessing. They can be changed in place, and every line keeps its number. */
-final class Tokens {
+public final class Tokens {
     private static final Pattern TOKEN = Pattern.compile("""
             (?<blank>[\\s&&[^\\r\\n]]++|\\uFEFF|\\\\\\R|//(?:\\\\\\R|.)*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)|(?<end>\\R)\
             |"(?:\\\\\\R|\\\\.|[^"\\\\\\n])*+"|'(?:\\\\.|[^'\\\\\\n])*+'|[\\p{L}\\w$]++|[=!<>]=|(?s:.)""");
@@ -19,7 +19,7 @@ final class Tokens {
 
     private final String rest;
 
-    Tokens(String source) {
+    public Tokens(String source) {
         int directive = -1;
         int last = 0;
         for (Matcher token = TOKEN.matcher(source); token.find(); ) {
@@ -38,34 +38,34 @@ final class Tokens {
         rest = source.substring(last);
     }
 
-    int size() {
+    public int size() {
         return texts.size();
     }
 
     /** A token, or nothing beyond the file's ends. */
-    String at(int index) {
+    public String at(int index) {
         return index >= 0 && index < size() ? texts.get(index) : "";
     }
 
-    boolean is(int index, String text) {
+    public boolean is(int index, String text) {
         return at(index).equals(text);
     }
 
-    boolean isName(int index) {
+    public boolean isName(int index) {
         return !at(index).isEmpty() && Character.isJavaIdentifierStart(at(index).charAt(0));
     }
 
     /** The word after the # of the directive that a token is in, or nothing if it is in none. */
-    String directive(int index) {
+    public String directive(int index) {
         return isCode(index) ? "" : at(directives.get(index) + 1);
     }
 
-    boolean isCode(int index) {
+    public boolean isCode(int index) {
         return index < 0 || index >= size() || directives.get(index) < 0;
     }
 
     /** Whether a token is the name that a #define gives. */
-    boolean isMacroName(int index) {
+    public boolean isMacroName(int index) {
         return directive(index).equals("define") && directives.get(index) == index - 2;
     }
 
@@ -92,7 +92,7 @@ final class Tokens {
     }
 
     /** The bracket that closes the one at an index, or the size if there is none. */
-    int closing(int index) {
+    public int closing(int index) {
         int depth = 0;
         for (int i = index; i < size(); i++) {
             if (directives.get(i).equals(directives.get(index))) {
@@ -106,7 +106,7 @@ final class Tokens {
     }
 
     /** One for a bracket that opens, minus one for one that closes. */
-    int nesting(int index) {
+    public int nesting(int index) {
         return switch (at(index)) {
             case "(", "[", "{" -> 1;
             case ")", "]", "}" -> -1;
@@ -114,22 +114,22 @@ final class Tokens {
         };
     }
 
-    boolean has(String token, int start, int end) {
+    public boolean has(String token, int start, int end) {
         return IntStream.range(start, end).anyMatch(i -> is(i, token));
     }
 
     /** Whether a bracket is not that of a call, a declarator, a condition or a macro's parameters. */
-    boolean startsExpression(int index) {
+    public boolean startsExpression(int index) {
         return isMacroName(index - 1) ? !touchesPrevious(index) : !isName(index - 1) || is(index - 1, "return");
     }
 
     /** Whether a token stands alone between the brackets or commas of a list. */
-    boolean isWholeArgument(int index) {
+    public boolean isWholeArgument(int index) {
         return at(index - 1).matches("[(,]") && at(index + 1).matches("[),]");
     }
 
     /** The innermost bracket that is open at a token, or -1. */
-    int opening(int index) {
+    public int opening(int index) {
         int i = index - 1;
         for (int depth = 0; i >= 0 && (depth += nesting(i)) <= 0; ) {
             i--;
@@ -137,12 +137,12 @@ final class Tokens {
         return i;
     }
 
-    void set(int index, String text) {
+    public void set(int index, String text) {
         texts.set(index, text);
     }
 
     /** Puts text before a token, where it is not seen as one. */
-    void insert(int index, String text) {
+    public void insert(int index, String text) {
         before.set(index, before.get(index) + text);
     }
 

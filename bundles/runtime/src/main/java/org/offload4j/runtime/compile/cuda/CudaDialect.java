@@ -1,9 +1,15 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.cuda;
 
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.runtime.compile.source.Digests;
+import org.offload4j.runtime.compile.source.Flattener;
+import org.offload4j.runtime.compile.source.Macros;
+import org.offload4j.runtime.compile.source.NameGuards;
+import org.offload4j.runtime.compile.source.SourceFiles;
+import org.offload4j.runtime.compile.source.Tokens;
 
 /**
  * Turns C into the C++ that NVRTC and nvcc compile, together with device-rtl's cuda/dialect.h.
@@ -11,8 +17,8 @@ import org.offload4j.OffloadException;
  * <p>It works on tokens, and knows no types. What it misses makes the compiler refuse the source, which then goes to
  * clang. So each rule must either keep the meaning or cause an error.
  */
-final class CudaDialect {
-    /** Starts a name that was a word of C++. The class Signatures knows it too. */
+public final class CudaDialect {
+    /** The prefix for a C name that is a keyword in C++. The class Signatures removes it again. */
     private static final String RENAMED = "offload__c_";
 
     private static final String NAMESPACE = "offload__c";
@@ -29,7 +35,7 @@ final class CudaDialect {
             __device__ __host__ __global__ __shared__ __constant__ __forceinline__ __noinline__ \
             __cplusplus __CUDACC__ __NVCC__ __x86_64__ __aarch64__ __linux__ __SSE__ __SSE2__""".split(" ", -1));
 
-    /** What these give is there already. */
+    /** Includes of these headers are removed, because cuda/dialect.h declares what they would. */
     private static final Pattern STANDARD_HEADER = Pattern.compile(
             "(?m)^\\h*+#\\h*+include\\h*+<(std(int|def|bool|align|io|lib)|limits|float|math|string)\\.h>");
 
@@ -38,7 +44,7 @@ final class CudaDialect {
 
     private final boolean nvrtc;
     private final Set<String> returns;
-    /** The macros that paste or quote, to which an argument may be text and no name. */
+    /** The macros that paste or quote tokens. Their arguments may be used as text, so they are not renamed. */
     private final Set<String> textual;
 
     private CudaDialect(Macros macros, boolean nvrtc) {
@@ -48,24 +54,25 @@ final class CudaDialect {
     }
 
     /** Changes with the translation, so that the cache serves no image of an earlier one. */
-    static String version() {
+    public static String version() {
         return Digests.ofClasses(
                 CudaDialect.class,
-                DeviceMarks.class,
+                DeviceQualifiers.class,
                 Enumerations.class,
                 GnuForNvrtc.class,
                 Flattener.class,
+                NameGuards.class,
                 Tokens.class,
                 Ptx.class);
     }
 
     /** One text, which includes none of our headers and none of the user's. */
-    static String of(SourceFiles files, Shields shields, boolean nvrtc) {
+    public static String of(SourceFiles files, NameGuards nameGuards, boolean nvrtc) {
         if (files.asksForHeaders()) {
             throw new OffloadException(
                     ErrorCode.COMPILE_FAILED, files.source().path() + " uses __has_include, which needs clang");
         }
-        return new Flattener(files, shields, new CudaDialect(shields.macros(), nvrtc)::translate)
+        return new Flattener(files, nameGuards, new CudaDialect(nameGuards.macros(), nvrtc)::translate)
                 .header("offload/cuda/dialect.h")
                 .line("namespace " + NAMESPACE + " {")
                 .source()
@@ -74,7 +81,7 @@ final class CudaDialect {
     }
 
     /** Gives kernels and globals the names that they have in the source. */
-    static String withOwnNames(String ptx) {
+    public static String withSourceNames(String ptx) {
         Set<String> exported = Set.copyOf(
                 EXPORTED.matcher(ptx).results().map(name -> name.group(1)).toList());
         return MANGLED.matcher(ptx)
@@ -83,7 +90,7 @@ final class CudaDialect {
     }
 
     /** Puts a compiler's messages into the source's own words, and into the form that C compilers use. */
-    static String asInC(String diagnostics) {
+    public static String asInC(String diagnostics) {
         // The indented lines quote the translation, and most warnings are about it.
         return diagnostics
                 .replaceAll("(?m)^(\\h.*|.*\\): warning.*|Remark: .*)?\\R", "")
@@ -102,7 +109,7 @@ final class CudaDialect {
             new GnuForNvrtc(tokens, returns).apply();
             tokens = new Tokens(tokens.toString());
         }
-        new DeviceMarks(tokens).apply();
+        new DeviceQualifiers(tokens).apply();
         for (int i = 0; i < tokens.size(); i++) {
             if (!tokens.directive(i).matches("include|pragma")) {
                 translate(tokens, i);

@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import java.util.List;
 import java.util.Set;
@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the names that a source defines for itself although offload.h has gained them too, such as min. */
-final class OwnNames {
+final class RedefinedNames {
     /** Every such name is a macro of one of these. */
     static final List<String> HEADERS =
             List.of("offload/maths/added.h", "offload/maths/constants.h", "offload/block.h", "offload/half.h");
@@ -25,11 +25,11 @@ final class OwnNames {
     private static final Set<String> TYPE_WORDS =
             Set.of("void", "char", "short", "int", "long", "unsigned", "float", "double", "const");
 
-    private OwnNames() {}
+    private RedefinedNames() {}
 
     static Set<String> in(List<Tokens> files, Macros macros) {
         Set<String> functionTypes =
-                files.stream().flatMap(OwnNames::functionTypes).collect(Collectors.toSet());
+                files.stream().flatMap(RedefinedNames::functionTypes).collect(Collectors.toSet());
         Set<String> names = new TreeSet<>();
         for (Tokens tokens : files) {
             int depth = 0;
@@ -38,7 +38,7 @@ final class OwnNames {
                         && (tokens.isMacroName(i)
                                 || isDeclared(tokens, i, depth)
                                 || isCalledPointer(tokens, i, functionTypes)
-                                || (depth == 1 && isMade(tokens, i, macros)))) {
+                                || (depth == 1 && isDeclaredByMacro(tokens, i, macros)))) {
                     names.add(tokens.at(i));
                 }
                 depth += tokens.isCode(i) ? tokens.nesting(i) : 0;
@@ -67,7 +67,7 @@ final class OwnNames {
         return functionTypes.contains(tokens.at(type)) || (member && tokens.is(index + 1, "("));
     }
 
-    /** A function after its type, a pointer to one, or a constant such as FLT_MAX. A variable called min is no clash. */
+    /** Whether a name is declared as a function, a function pointer or a constant. A variable called min is no clash. */
     private static boolean isDeclared(Tokens tokens, int index, int depth) {
         boolean constant = Character.isUpperCase(tokens.at(index).charAt(0));
         if (tokens.is(index - 2, "(") && tokens.is(index - 1, "*") && tokens.is(index + 1, ")")) {
@@ -97,8 +97,8 @@ final class OwnNames {
                         && !BEFORE_EXPRESSION.contains(tokens.at(type));
     }
 
-    /** The argument of a macro that declares a function of that name, as in DEFINE(min, <). */
-    private static boolean isMade(Tokens tokens, int index, Macros macros) {
+    /** Whether a name is the argument of a macro that declares a function of that name, as in DEFINE(min, <). */
+    private static boolean isDeclaredByMacro(Tokens tokens, int index, Macros macros) {
         if (!tokens.isWholeArgument(index)) {
             return false;
         }

@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -18,20 +18,20 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The headers of device-rtl, which travel in this bundle. They are found by following the includes. */
-final class DeviceHeaders {
+/** The headers of device-rtl, which are resources of this bundle. They are found by following the includes. */
+public final class DeviceHeaders {
     private static final Pattern INCLUDE = Pattern.compile("(?m)^#include \"([^\"]+)\"");
     private static final Map<String, byte[]> FILES = readAll();
 
-    static final String DIGEST = Digests.of(List.copyOf(FILES.values()));
+    public static final String DIGEST = Digests.of(List.copyOf(FILES.values()));
 
     private DeviceHeaders() {}
 
-    static void writeTo(Path folder, Shields shields) throws IOException {
+    public static void writeTo(Path folder, NameGuards nameGuards) throws IOException {
         for (Map.Entry<String, byte[]> header : FILES.entrySet()) {
             Path file = folder.resolve(header.getKey());
             Files.createDirectories(requireNonNull(file.getParent()));
-            Files.writeString(file, shields.around(header.getKey(), new String(header.getValue(), UTF_8)));
+            Files.writeString(file, nameGuards.around(header.getKey(), new String(header.getValue(), UTF_8)));
         }
     }
 
@@ -39,7 +39,7 @@ final class DeviceHeaders {
         return Optional.ofNullable(FILES.get(name)).map(bytes -> new String(bytes, UTF_8));
     }
 
-    /** Whether a name may be in use in the headers or in a backend's layer, and is none of their macros. */
+    /** Whether a name may be in use in the headers or in a backend's layer, other than as a macro that they define. */
     static boolean haveVariable(String name, String layer) {
         Pattern word = Pattern.compile("(#define )?\\b" + Pattern.quote(name) + "\\b");
         List<MatchResult> uses = Stream.concat(

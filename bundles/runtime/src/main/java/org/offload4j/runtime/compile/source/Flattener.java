@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.source;
 
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 
 /** Writes a source with its definitions and headers as one text. A header that is not found is left to the compiler. */
-final class Flattener {
+public final class Flattener {
     private static final Pattern ONCE = Pattern.compile("\\s*#\\s*pragma\\s+once.*");
     private static final Pattern BRANCH = Pattern.compile("\\s*#\\s*(if|endif).*");
     private static final Pattern BRANCH_END = Pattern.compile("\\s*#\\s*(else|elif|endif)\\b.*(?<!\\\\)");
@@ -25,34 +25,34 @@ final class Flattener {
     private static final String LAYER_INCLUDE = "#include OFFLOAD__LAYER";
 
     private final SourceFiles files;
-    private final Shields shields;
+    private final NameGuards nameGuards;
     private final UnaryOperator<String> translation;
     private final StringBuilder text = new StringBuilder();
-    /** The headers that are being written, and those that are to be written only once. */
-    private final Set<Path> barred = new HashSet<>();
+    /** Includes of these headers are skipped: they are being written now, or have #pragma once and have been written. */
+    private final Set<Path> skipped = new HashSet<>();
 
     private final Map<Path, String> guards = new HashMap<>();
     private int branches;
 
     /** The translation is applied to each of the user's files, and must keep their lines. */
-    Flattener(SourceFiles files, Shields shields, UnaryOperator<String> translation) {
+    public Flattener(SourceFiles files, NameGuards nameGuards, UnaryOperator<String> translation) {
         this.files = files;
         this.translation = translation;
-        this.shields = shields;
+        this.nameGuards = nameGuards;
     }
 
-    Flattener line(String line) {
+    public Flattener line(String line) {
         text.append(line).append('\n');
         return this;
     }
 
     /** Adds one of our headers. */
-    Flattener header(String name) {
+    public Flattener header(String name) {
         write(Path.of(name), DeviceHeaders.text(name).orElseThrow(), true);
         return this;
     }
 
-    Flattener source() {
+    public Flattener source() {
         if (!files.layer().isEmpty()) {
             line("#define OFFLOAD__LAYER");
         }
@@ -72,13 +72,13 @@ final class Flattener {
 
     private void write(Path file, String content, boolean ours) {
         Path identity = ours ? file : SourceFiles.identity(file);
-        if (!barred.add(identity)) {
+        if (!skipped.add(identity)) {
             return;
         }
         List<String> lines = content.lines().toList();
         boolean inComment = false;
         boolean once = lines.stream().anyMatch(ONCE.asMatchPredicate());
-        // After an include in a branch, which may be left out, a later one must have the text again.
+        // The preprocessor may skip an include inside an #if, so a later include needs the text again.
         boolean last = once && branches == 0;
         if (once) {
             String guard = guards.computeIfAbsent(identity, _ -> "OFFLOAD__ONCE_" + guards.size());
@@ -102,7 +102,7 @@ final class Flattener {
                     branches += lines.get(i).matches("\\s*#\\s*if.*") ? 1 : -1;
                 }
                 line(pragma ? "" : lines.get(i));
-                // A branch that is left out takes its #line directives with it.
+                // The #line directives in a skipped branch have no effect, so the number is set again after it.
                 if (!endsInComment && BRANCH_END.matcher(lines.get(i)).matches()) {
                     startLine(i + 2, file);
                 }
@@ -113,7 +113,7 @@ final class Flattener {
             line("#endif");
         }
         if (!last) {
-            barred.remove(identity);
+            skipped.remove(identity);
         }
         if (text.length() > SourceFiles.LARGEST) {
             throw new OffloadException(
@@ -130,7 +130,7 @@ final class Flattener {
         }
         String own = ours ? from.resolveSibling(name).normalize().toString() : name;
         Optional<String> header = ours && !quoted ? Optional.empty() : DeviceHeaders.text(own);
-        header.ifPresent(content -> write(Path.of(own), shields.around(own, content), true));
+        header.ifPresent(content -> write(Path.of(own), nameGuards.around(own, content), true));
         return header.isPresent();
     }
 

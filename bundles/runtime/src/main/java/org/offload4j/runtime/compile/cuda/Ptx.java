@@ -1,4 +1,4 @@
-package org.offload4j.runtime.compile;
+package org.offload4j.runtime.compile.cuda;
 
 import java.util.Map;
 import java.util.Set;
@@ -6,9 +6,9 @@ import java.util.regex.Pattern;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 
-/** What is done to the PTX of every compiler. */
-final class Ptx {
-    static final int LAST_SM_OF_USUAL_VERSION = 90;
+/** Checks the PTX that any compiler has written, and sets its version. */
+public final class Ptx {
+    public static final int LAST_SM_OF_USUAL_VERSION = 90;
 
     private static final int USUAL_VERSION = 78;
     private static final Map<Integer, Integer> LATER_VERSIONS =
@@ -22,14 +22,14 @@ final class Ptx {
     private Ptx() {}
 
     /** A driver refuses PTX that is newer than itself, so each GPU gets the oldest version that knows it. */
-    static int versionFor(String target) {
+    public static int versionFor(String target) {
         return Math.max(
                 LATER_VERSIONS.getOrDefault(Integer.parseInt(target.replaceAll("\\D", "")), USUAL_VERSION),
                 target.endsWith("f") ? 88 : target.endsWith("a") ? 80 : 0);
     }
 
     /** NVIDIA's compilers write their own version whatever the code needs, and a toolkit is often newer than the driver. */
-    static String withOldestVersion(String ptx, String target) {
+    public static String withOldestVersion(String ptx, String target) {
         return VERSION.matcher(ptx).replaceFirst(given -> {
             int version = Math.min(Integer.parseInt(given.group(1) + given.group(2)), versionFor(target));
             return ".version " + version / 10 + "." + version % 10;
@@ -37,7 +37,7 @@ final class Ptx {
     }
 
     /** PTX is not linked, so a missing name would otherwise be noticed only on the GPU's machine. */
-    static void checkDefined(String ptx, String file) {
+    public static void checkDefined(String ptx, String file) {
         EXTERNAL.matcher(ptx)
                 .results()
                 .map(name -> name.group(1) == null
