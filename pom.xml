@@ -44,9 +44,11 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
     <checkout.root>${maven.multiModuleProjectDirectory}</checkout.root>
-    <test.jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.jvm.flags>
+    <!-- Assertions check the order of locks. The flag reaches the classes of bundles too. -->
+    <test.jvm.flags>-ea:org.offload4j... --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.jvm.flags>
     <!-- Waits yield on purpose, and handles are compared by identity. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ThreadPriorityCheck:OFF -Xep:ReferenceEquality:OFF -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
+    <errorprone.version>2.53.0</errorprone.version>
     <jmh.version>1.37</jmh.version>
     <bnd.version>7.4.0</bnd.version>
     <!-- True in the modules that only test or measure the product. -->
@@ -290,6 +292,11 @@
         <version>2.0.3</version>
       </dependency>
       <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
+      </dependency>
+      <dependency>
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>
         <version>1.9.3</version>
@@ -318,6 +325,12 @@
   </dependencyManagement>
 
   <dependencies>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>${errorprone.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
@@ -506,7 +519,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.53.0</version>
+                  <version>${errorprone.version}</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>

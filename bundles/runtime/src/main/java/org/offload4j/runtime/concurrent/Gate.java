@@ -3,7 +3,6 @@ package org.offload4j.runtime.concurrent;
 import static org.offload4j.ErrorCode.CLOSED;
 
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.function.LongUnaryOperator;
 
 /**
  * Lets calls in unless it is paused or closed, and tells when the last has left. Closing is for good.
@@ -35,6 +34,7 @@ public final class Gate {
             return false;
         }
         if (words.getAndIncrement(index) < flag) {
+            assert LockRank.countGates(1);
             return true;
         }
         words.getAndDecrement(index);
@@ -43,18 +43,19 @@ public final class Gate {
 
     public void exit() {
         words.getAndDecrement(indexOf(Stripes.current()));
+        assert LockRank.countGates(-1);
     }
 
     public void pause() {
-        updateAll(word -> word | PAUSED);
+        updateAll(PAUSED, 0);
     }
 
     public void resume() {
-        updateAll(word -> word & ~PAUSED);
+        updateAll(0, PAUSED);
     }
 
     public void close() {
-        updateAll(word -> word | CLOSED);
+        updateAll(CLOSED, 0);
     }
 
     /** Whether the gate is paused or closed, and no one is inside. */
@@ -68,9 +69,13 @@ public final class Gate {
         return true;
     }
 
-    private void updateAll(LongUnaryOperator change) {
+    /** It allocates nothing, so a full Java heap cannot leave the gate paused. */
+    private void updateAll(long set, long clear) {
         for (int stripe = 0; stripe < Stripes.COUNT; stripe++) {
-            words.getAndUpdate(indexOf(stripe), change);
+            long word;
+            do {
+                word = words.get(indexOf(stripe));
+            } while (!words.compareAndSet(indexOf(stripe), word, (word | set) & ~clear));
         }
     }
 

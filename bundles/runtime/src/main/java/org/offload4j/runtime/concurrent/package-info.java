@@ -1,4 +1,7 @@
-/** Small parts for sharing state between threads without making them meet on one cache line. */
+/**
+ * Tools for threads: the gate, locks and their {@linkplain org.offload4j.runtime.concurrent.LockRank ranks}, back-off, and
+ * the one place that starts a thread. It uses no other package of the runtime.
+ */
 @NullMarked
 package org.offload4j.runtime.concurrent;
 

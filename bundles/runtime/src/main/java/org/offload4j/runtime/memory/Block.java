@@ -35,6 +35,31 @@ public final class Block {
         return size;
     }
 
+    /** The bytes beyond a size as a block, if there are any. Nothing changes until {@link #splitOff}. */
+    @Nullable
+    Block restAfter(long bytes) {
+        return size > bytes ? new Block(chunk, inSmallChunk, offset + bytes, size - bytes) : null;
+    }
+
+    void splitOff(Block rest) {
+        rest.linkTo(after);
+        linkTo(rest);
+        size -= rest.size;
+    }
+
+    void absorb(Block next) {
+        size += next.size;
+        linkTo(next.after);
+        next.free = true;
+    }
+
+    private void linkTo(@Nullable Block next) {
+        after = next;
+        if (next != null) {
+            next.before = this;
+        }
+    }
+
     boolean isWholeChunk() {
         return size == chunk.bytes();
     }

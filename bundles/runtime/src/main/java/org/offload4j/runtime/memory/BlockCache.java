@@ -2,13 +2,14 @@ package org.offload4j.runtime.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.runtime.concurrent.SpinLock;
 
-/** One stripe's recently freed small blocks: a short stack for each size class. */
-final class BlockCache extends SpinLock {
+/**
+ * One stripe's recently freed small blocks: a short stack for each size class. Callers hold its lock. They may guard their
+ * own state with that too, so that an allocation takes one lock in all.
+ */
+public final class BlockCache extends SpinLock {
     private static final int DEPTH = 16;
 
     private final long capacity;
@@ -22,61 +23,29 @@ final class BlockCache extends SpinLock {
 
     @Nullable
     Block poll(int sizeClass) {
-        lock();
-        try {
-            if (heights[sizeClass] == 0) {
-                return null;
-            }
-            Block block = requireNonNull(stacks[sizeClass * DEPTH + (int) --heights[sizeClass]]);
-            bytes -= block.size;
-            return block;
-        } finally {
-            unlock();
+        if (heights[sizeClass] == 0) {
+            return null;
         }
+        Block block = requireNonNull(stacks[sizeClass * DEPTH + (int) --heights[sizeClass]]);
+        bytes -= block.size;
+        return block;
     }
 
     /** Keeps a block, if there is room. */
-    boolean offer(Block block) {
-        int sizeClass = SizeClasses.indexOf(block.size);
-        lock();
-        try {
-            if (heights[sizeClass] == DEPTH || bytes + block.size > capacity) {
-                return false;
-            }
-            int slot = sizeClass * DEPTH + (int) heights[sizeClass]++;
-            // The block often returns to the slot that it left, and storing a reference costs a fence in G1.
-            if (stacks[slot] != block) {
-                stacks[slot] = block;
-            }
-            bytes += block.size;
-            return true;
-        } finally {
-            unlock();
+    boolean offer(Block block, int sizeClass) {
+        if (heights[sizeClass] == DEPTH || bytes + block.size > capacity) {
+            return false;
         }
-    }
-
-    List<Block> drain() {
-        List<Block> drained = new ArrayList<>();
-        lock();
-        try {
-            for (int sizeClass = 0; sizeClass < SizeClasses.COUNT; sizeClass++) {
-                while (heights[sizeClass] > 0) {
-                    drained.add(requireNonNull(stacks[sizeClass * DEPTH + (int) --heights[sizeClass]]));
-                }
-            }
-            bytes = 0;
-            return drained;
-        } finally {
-            unlock();
+        int slot = sizeClass * DEPTH + (int) heights[sizeClass]++;
+        // The block often returns to the slot that it left, and storing a reference costs a fence in G1.
+        if (stacks[slot] != block) {
+            stacks[slot] = block;
         }
+        bytes += block.size;
+        return true;
     }
 
     long bytes() {
-        lock();
-        try {
-            return bytes;
-        } finally {
-            unlock();
-        }
+        return bytes;
     }
 }

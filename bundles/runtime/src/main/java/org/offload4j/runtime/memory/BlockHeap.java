@@ -1,52 +1,91 @@
 package org.offload4j.runtime.memory;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.runtime.concurrent.LockRank;
 
 /**
  * Divides chunks into blocks by best fit, and merges free neighbours. Small and large blocks have chunks of their own, so
  * that a few small buffers cannot hold on to a large chunk. It never calls the driver.
+ *
+ * <p>Each chunk's linked blocks are the truth, and the sets of free blocks are an index. If the Java heap is too full to
+ * add to the index, it is rebuilt later. So {@link #give} cannot fail, and no block is lost.
  */
 final class BlockHeap {
     private static final Comparator<Block> BY_SIZE = (a, b) -> a.size != b.size
             ? Long.compare(a.size, b.size)
-            : a.chunk != b.chunk ? Long.compare(a.chunk.serial, b.chunk.serial) : Long.compare(a.offset, b.offset);
-    private static final Chunk LOWEST = new Chunk(0);
+            : a.chunk.serial != b.chunk.serial
+                    ? Long.compare(a.chunk.serial, b.chunk.serial)
+                    : Long.compare(a.offset, b.offset);
+
+    /** Comes before every real chunk, for searches. */
+    private static final Chunk LOWEST = new Chunk(0) {
+        @Override
+        protected void allocate() {}
+
+        @Override
+        protected void free() {}
+    };
 
     /** Copying a gap of up to this size costs less than another copy does. */
     private static final long SMALL_GAP = 32 << 10;
 
     private final TreeSet<Block> small = new TreeSet<>(BY_SIZE);
     private final TreeSet<Block> large = new TreeSet<>(BY_SIZE);
-    private final Set<Chunk> chunks = new LinkedHashSet<>();
+
+    /** Each chunk with its first block, which merges never replace. */
+    private final Map<Chunk, Block> chunks = new LinkedHashMap<>();
+
     /** The free blocks that are whole chunks, longest idle first. */
     private final LinkedHashSet<Block> idleChunks = new LinkedHashSet<>();
 
+    @GuardedBy("this")
     private long freeBytes;
 
+    @GuardedBy("this")
+    private boolean indexIncomplete;
+
     synchronized @Nullable Block take(long size, boolean fromSmallChunk) {
+        completeIndex();
         Block block = freeBlocks(fromSmallChunk).ceiling(new Block(LOWEST, fromSmallChunk, 0, size));
-        if (block == null) {
-            return null;
+        if (block != null) {
+            Block rest = block.restAfter(size);
+            removeFree(block);
+            if (rest != null) {
+                block.splitOff(rest);
+                addFree(rest);
+            }
         }
-        removeFree(block);
-        return split(block, size);
+        return block;
     }
 
-    /** Adds a chunk, and takes its first bytes. */
+    /** Lists a chunk and returns its first bytes. The caller also holds the block after those, if there is one. */
     synchronized Block add(Chunk chunk, long size, boolean forSmallBlocks) {
-        chunks.add(chunk);
-        return split(new Block(chunk, forSmallBlocks, 0, chunk.bytes()), size);
+        Block block = new Block(chunk, forSmallBlocks, 0, chunk.bytes());
+        Block rest = block.restAfter(size);
+        if (rest != null) {
+            block.splitOff(rest);
+        }
+        chunks.put(chunk, block);
+        return block;
+    }
+
+    /** Forgets a chunk that has no free block. */
+    synchronized void remove(Chunk chunk) {
+        chunks.remove(chunk);
     }
 
     /** Takes a block back, and returns the bytes that are now free. */
@@ -57,12 +96,12 @@ final class BlockHeap {
         Block after = block.after;
         if (after != null && after.free) {
             removeFree(after);
-            join(block, after);
+            block.absorb(after);
         }
         Block before = block.before;
         if (before != null && before.free) {
             removeFree(before);
-            join(before, block);
+            before.absorb(block);
             addFree(before);
         } else {
             addFree(block);
@@ -70,54 +109,51 @@ final class BlockHeap {
         return freeBytes;
     }
 
-    /** Takes a block back, and removes its chunk if that leaves it idle. */
-    synchronized List<Chunk> giveAndEvict(Block block) {
+    /** Takes a block back. If that leaves its chunk idle, this returns true, and the caller must free the chunk. */
+    synchronized boolean giveAndEvict(Block block) {
         give(block);
-        // A chunk that has just become idle is the last of them.
-        if (idleChunks.isEmpty() || idleChunks.getLast().chunk != block.chunk) {
-            return List.of();
+        Block first = requireNonNull(chunks.get(block.chunk));
+        boolean idle = first.free && first.isWholeChunk();
+        if (idle) {
+            removeFree(first);
         }
-        removeFree(idleChunks.getLast());
-        chunks.remove(block.chunk);
-        return List.of(block.chunk);
+        return idle;
     }
 
-    /** Removes idle chunks until no more than a number of bytes are free, as far as that can be done. */
-    synchronized List<Chunk> evictDownTo(long bytes) {
-        List<Chunk> evicted = new ArrayList<>();
-        while (freeBytes > bytes && !idleChunks.isEmpty()) {
-            Block oldest = idleChunks.getFirst();
-            removeFree(oldest);
-            chunks.remove(oldest.chunk);
-            evicted.add(oldest.chunk);
+    /** If more than a number of bytes are free, returns the chunk that has been idle longest, for the caller to free. */
+    synchronized @Nullable Chunk evictAbove(long bytes) {
+        completeIndex();
+        if (freeBytes <= bytes || idleChunks.isEmpty()) {
+            return null;
         }
-        return evicted;
+        Block oldest = idleChunks.getFirst();
+        removeFree(oldest);
+        return oldest.chunk;
     }
 
-    /** Removes every chunk, in use or not. */
-    synchronized List<Chunk> evictAll() {
-        List<Chunk> all = List.copyOf(chunks);
-        chunks.clear();
+    /** Stops offering any block, before every chunk is freed. */
+    synchronized void clearIndex() {
         small.clear();
         large.clear();
         idleChunks.clear();
+        indexIncomplete = false;
         freeBytes = 0;
-        return all;
     }
 
     synchronized List<Chunk> chunks() {
-        return List.copyOf(chunks);
+        return List.copyOf(chunks.keySet());
     }
 
     /** Spans that cover every block in use, but for some whose content does not matter. */
     synchronized List<Span> usedSpans(List<Block> ignored) {
+        completeIndex();
         Map<Chunk, List<Block>> gaps = Stream.of(small, large, ignored)
                 .flatMap(Collection::stream)
                 .filter(gap -> gap.size > SMALL_GAP || gap.after == null)
                 .sorted(Comparator.comparingLong(gap -> gap.offset))
                 .collect(Collectors.groupingBy(gap -> gap.chunk));
         List<Span> spans = new ArrayList<>();
-        for (Chunk chunk : chunks) {
+        for (Chunk chunk : chunks.keySet()) {
             long start = 0;
             for (Block gap : gaps.getOrDefault(chunk, List.of())) {
                 spans.add(new Span(chunk, start, gap.offset - start));
@@ -133,39 +169,40 @@ final class BlockHeap {
         return freeBytes;
     }
 
-    private Block split(Block block, long size) {
-        if (block.size > size) {
-            Block rest = new Block(block.chunk, block.inSmallChunk, block.offset + size, block.size - size);
-            link(rest, block.after);
-            link(block, rest);
-            block.size = size;
-            addFree(rest);
-        }
-        return block;
-    }
-
-    private static void join(Block first, Block second) {
-        first.size += second.size;
-        link(first, second.after);
-        second.free = true;
-    }
-
-    private static void link(Block first, @Nullable Block second) {
-        first.after = second;
-        if (second != null) {
-            second.before = first;
-        }
-    }
-
+    @GuardedBy("this")
     private void addFree(Block block) {
         block.free = true;
         freeBytes += block.size;
+        try {
+            index(block);
+        } catch (OutOfMemoryError e) {
+            indexIncomplete = true;
+        }
+    }
+
+    private void index(Block block) {
         freeBlocks(block.inSmallChunk).add(block);
         if (block.isWholeChunk()) {
             idleChunks.add(block);
         }
     }
 
+    @GuardedBy("this")
+    private void completeIndex() {
+        assert LockRank.BLOCK_HEAP.allows(this);
+        if (indexIncomplete) {
+            for (Block first : chunks.values()) {
+                for (Block block = first; block != null; block = block.after) {
+                    if (block.free) {
+                        index(block);
+                    }
+                }
+            }
+            indexIncomplete = false;
+        }
+    }
+
+    @GuardedBy("this")
     private void removeFree(Block block) {
         block.free = false;
         freeBytes -= block.size;

@@ -5,18 +5,23 @@ public final class DriverUsage {
     /** The counts at one moment. */
     public record Snapshot(long bytes, long peakBytes, long allocations, long frees) {}
 
-    private Snapshot now = new Snapshot(0, 0, 0, 0);
+    private long bytes;
+    private long peakBytes;
+    private long allocations;
+    private long frees;
 
     synchronized void allocated(Chunk chunk) {
-        long bytes = now.bytes() + chunk.bytes();
-        now = new Snapshot(bytes, Math.max(bytes, now.peakBytes()), now.allocations() + 1, now.frees());
+        bytes += chunk.bytes();
+        peakBytes = Math.max(bytes, peakBytes);
+        allocations++;
     }
 
     synchronized void freed(Chunk chunk) {
-        now = new Snapshot(now.bytes() - chunk.bytes(), now.peakBytes(), now.allocations(), now.frees() + 1);
+        bytes -= chunk.bytes();
+        frees++;
     }
 
     public synchronized Snapshot snapshot() {
-        return now;
+        return new Snapshot(bytes, peakBytes, allocations, frees);
     }
 }

@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.OffloadException;
 import org.offload4j.OutOfDeviceMemoryException;
 import org.offload4j.internal.Failures;
+import org.offload4j.runtime.concurrent.LockRank;
 import org.offload4j.runtime.concurrent.Stripes;
 import org.offload4j.spi.DeviceDriver;
 
@@ -19,13 +23,13 @@ import org.offload4j.spi.DeviceDriver;
  *
  * <p>Idle memory stays within the limit, except for free parts of chunks that also hold a block in use. The stripes'
  * capacity is set aside from the limit, and the heap gives idle chunks back to stay within the rest. When it cannot,
- * the stripes are emptied and passed by, since a cached block would keep its whole chunk from the driver.
+ * the stripes are emptied and bypassed, since a cached block would keep its whole chunk from the driver.
  */
 public final class MemoryPool {
     static final long CHUNK_BYTES = 2 << 20;
     private static final long STRIPE_BYTES = 4 << 20;
 
-    private final ChunkSource source;
+    private final LongFunction<Chunk> source;
     private final DriverUsage usage;
     private final BlockHeap heap = new BlockHeap();
     private final AtomicReferenceArray<@Nullable BlockCache> caches = new AtomicReferenceArray<>(Stripes.COUNT);
@@ -39,7 +43,8 @@ public final class MemoryPool {
     /** The size of the largest block that is pooled. A larger one has a chunk to itself, which is freed with it. */
     private volatile long threshold = Long.MAX_VALUE;
 
-    public MemoryPool(ChunkSource source, DriverUsage usage, long idleLimit) {
+    /** {@code source} makes a chunk of a size, which has no memory yet. */
+    public MemoryPool(LongFunction<Chunk> source, DriverUsage usage, long idleLimit) {
         this.source = source;
         this.usage = usage;
         stripeLimit = Math.min(STRIPE_BYTES, idleLimit / 2 / Stripes.COUNT);
@@ -53,18 +58,54 @@ public final class MemoryPool {
         return threshold < before;
     }
 
-    /** Takes a block from this thread's cache, if it has one. This never calls the driver, and may race with {@link #destroy}. */
-    public @Nullable Block takeCached(long bytes) {
-        return bytes > SizeClasses.LARGEST || bytes > threshold ? null : cache().poll(SizeClasses.indexOf(bytes));
+    /** The calling thread's cache. */
+    public BlockCache cache() {
+        int stripe = Stripes.current();
+        BlockCache cache = caches.get(stripe);
+        if (cache == null) {
+            caches.compareAndSet(stripe, null, new BlockCache(stripeLimit));
+            cache = requireNonNull(caches.get(stripe));
+        }
+        return cache;
     }
 
-    /** Puts a block in this thread's cache, if there is room, on the same terms. */
-    public boolean giveCached(Block block) {
+    /** Takes a block of a positive size from a locked cache. This needs no driver, and may race with {@link #destroy}. */
+    public @Nullable Block takeFrom(BlockCache cache, long bytes) {
+        return bytes > SizeClasses.LARGEST || bytes > threshold ? null : cache.poll(SizeClasses.indexOf(bytes));
+    }
+
+    /** Puts a block in a locked cache if there is room, on the same terms. */
+    public boolean giveTo(BlockCache cache, Block block) {
         return !overLimit
                 && block.size <= threshold
-                && SizeClasses.isClass(block.size)
                 && block.inSmallChunk
-                && cache().offer(block);
+                && SizeClasses.isClass(block.size)
+                && cache.offer(block, SizeClasses.indexOf(block.size));
+    }
+
+    /** Does {@link #takeFrom} this thread's cache. */
+    public @Nullable Block takeCached(long bytes) {
+        BlockCache cache = cache();
+        cache.lock();
+        try {
+            return takeFrom(cache, bytes);
+        } finally {
+            cache.unlock();
+        }
+    }
+
+    /** Does {@link #giveTo} this thread's cache, if it has ever allocated. */
+    public boolean giveCached(Block block) {
+        BlockCache cache = caches.get(Stripes.current());
+        if (cache == null || !block.inSmallChunk) {
+            return false;
+        }
+        cache.lock();
+        try {
+            return giveTo(cache, block);
+        } finally {
+            cache.unlock();
+        }
     }
 
     /** Takes a block of at least a positive size from idle memory, if there is one. */
@@ -75,9 +116,8 @@ public final class MemoryPool {
         if (bytes > SizeClasses.LARGEST) {
             return heap.take(roundUp(bytes, DeviceDriver.ALIGNMENT), false);
         }
-        int sizeClass = SizeClasses.indexOf(bytes);
-        Block cached = cache().poll(sizeClass);
-        return cached != null ? cached : heap.take(SizeClasses.sizeOf(sizeClass), true);
+        Block cached = takeCached(bytes);
+        return cached != null ? cached : heap.take(blockSize(bytes), true);
     }
 
     /** Takes a block from a new chunk. Throws {@link OutOfDeviceMemoryException} if the driver has no room. */
@@ -86,7 +126,7 @@ public final class MemoryPool {
             return takeExactly(bytes);
         }
         long size = blockSize(bytes);
-        return heap.add(newChunk(roundUp(size, CHUNK_BYTES)), size, bytes <= SizeClasses.LARGEST);
+        return addChunk(roundUp(size, CHUNK_BYTES), size, bytes <= SizeClasses.LARGEST);
     }
 
     private static long blockSize(long bytes) {
@@ -97,7 +137,7 @@ public final class MemoryPool {
 
     private Block takeExactly(long bytes) {
         long size = roundUp(bytes, DeviceDriver.ALIGNMENT);
-        return heap.add(newChunk(size), size, false);
+        return addChunk(size, size, false);
     }
 
     /** The last resort: takes any free block that fits, or else asks the driver for no more than is needed. */
@@ -110,15 +150,15 @@ public final class MemoryPool {
         return block != null ? block : takeExactly(bytes);
     }
 
-    /** Takes back a block that nothing uses any more. */
+    /** Takes back a block that nothing uses any more. The pool has it even if this throws. */
     public void give(Block block) {
         if (giveCached(block)) {
             return;
         }
         if (block.size > threshold) {
-            Failures failures = new Failures();
-            free(heap.giveAndEvict(block), failures);
-            failures.throwIfAny("a buffer could not be freed");
+            if (heap.giveAndEvict(block)) {
+                remove(block.chunk);
+            }
         } else if (heap.give(block) > heapLimit) {
             Failures failures = new Failures();
             shrink(failures);
@@ -130,9 +170,10 @@ public final class MemoryPool {
 
     /** Gives every idle chunk back to the driver, and returns their size. */
     public long trim(Failures failures) {
+        assert LockRank.EVICTION.allows(evicting);
         synchronized (evicting) {
             emptyCaches();
-            long freed = free(heap.evictDownTo(0), failures);
+            long freed = evictDownTo(0, failures);
             overLimit = heap.freeBytes() > heapLimit;
             return freed;
         }
@@ -141,7 +182,8 @@ public final class MemoryPool {
     /** Gives every chunk back, in use or not. No call that can reach the driver may be in progress or follow. */
     public void destroy(Failures failures) {
         emptyCaches();
-        free(heap.evictAll(), failures);
+        heap.clearIndex();
+        forEach(heap.chunks(), this::remove, failures);
     }
 
     /** What a reload has to copy. */
@@ -150,84 +192,119 @@ public final class MemoryPool {
     }
 
     /** Gives all memory back to the driver, and keeps the chunks and their blocks. Only the caches may be used meanwhile. */
-    public void vacate(Failures failures) {
-        heap.chunks().forEach(chunk -> vacate(chunk, failures));
+    public void unbind(Failures failures) {
+        forEach(heap.chunks(), this::free, failures);
     }
 
-    /** Undoes {@link #vacate} with another driver. The content is undefined. */
-    public void refill() {
-        heap.chunks().stream().filter(chunk -> chunk.vacant).forEach(this::fill);
+    /** Undoes {@link #unbind} with another driver. The content is undefined. */
+    public void rebind() {
+        heap.chunks().stream().filter(chunk -> !chunk.backed).forEach(this::allocate);
     }
 
     public long idleBytes() {
         long bytes = heap.freeBytes();
         for (int stripe = 0; stripe < Stripes.COUNT; stripe++) {
             BlockCache cache = caches.get(stripe);
-            bytes += cache == null ? 0 : cache.bytes();
+            if (cache != null) {
+                cache.lock();
+                bytes += cache.bytes();
+                cache.unlock();
+            }
         }
         return bytes;
     }
 
     private void shrink(Failures failures) {
+        assert LockRank.EVICTION.allows(evicting);
         synchronized (evicting) {
-            free(heap.evictDownTo(heapLimit), failures);
+            evictDownTo(heapLimit, failures);
             if (!overLimit && heap.freeBytes() > heapLimit) {
                 overLimit = true;
                 emptyCaches();
-                free(heap.evictDownTo(heapLimit), failures);
+                evictDownTo(heapLimit, failures);
             }
             overLimit = heap.freeBytes() > heapLimit;
         }
     }
 
-    private BlockCache cache() {
-        int stripe = Stripes.current();
-        BlockCache cache = caches.get(stripe);
-        if (cache == null) {
-            caches.compareAndSet(stripe, null, new BlockCache(stripeLimit));
-            cache = requireNonNull(caches.get(stripe));
+    private long evictDownTo(long bytes, Failures failures) {
+        long freed = 0;
+        for (Chunk chunk = heap.evictAbove(bytes); chunk != null; chunk = heap.evictAbove(bytes)) {
+            freed += chunk.bytes();
+            try {
+                remove(chunk);
+            } catch (OffloadException e) {
+                failures.add("free memory", e);
+            }
         }
-        return cache;
+        return freed;
     }
 
     private void emptyCaches() {
         for (int stripe = 0; stripe < Stripes.COUNT; stripe++) {
             BlockCache cache = caches.get(stripe);
-            if (cache != null) {
-                cache.drain().forEach(heap::give);
+            for (int sizeClass = 0; cache != null && sizeClass < SizeClasses.COUNT; ) {
+                cache.lock();
+                Block block = cache.poll(sizeClass);
+                cache.unlock();
+                if (block == null) {
+                    sizeClass++;
+                } else {
+                    heap.give(block);
+                }
             }
         }
     }
 
-    private Chunk newChunk(long bytes) {
-        Chunk chunk = new Chunk(bytes);
-        fill(chunk);
-        return chunk;
+    /** The heap lists the chunk before the driver is asked, so that memory from the driver is never unlisted. */
+    private Block addChunk(long chunkBytes, long blockBytes, boolean forSmallBlocks) {
+        Chunk chunk = source.apply(chunkBytes);
+        Block block;
+        try {
+            block = heap.add(chunk, blockBytes, forSmallBlocks);
+            allocate(chunk);
+        } catch (Throwable e) {
+            remove(chunk);
+            throw e;
+        }
+        if (block.after != null) {
+            heap.give(block.after);
+        }
+        return block;
     }
 
-    private void fill(Chunk chunk) {
-        source.fill(chunk);
-        chunk.vacant = false;
+    private void allocate(Chunk chunk) {
+        chunk.allocate();
+        chunk.backed = true;
         usage.allocated(chunk);
     }
 
-    /** A chunk whose free fails counts as vacant all the same: trying again could free it twice. */
-    private void vacate(Chunk chunk, Failures failures) {
-        if (!chunk.vacant) {
-            chunk.vacant = true;
-            failures.attempt("free memory", () -> source.vacate(chunk));
+    /** A chunk whose free fails counts as freed all the same: trying again could free it twice. */
+    private void free(Chunk chunk) {
+        if (chunk.backed) {
+            chunk.backed = false;
             usage.freed(chunk);
+            chunk.free();
         }
     }
 
-    private long free(List<Chunk> chunks, Failures failures) {
-        long bytes = 0;
-        for (Chunk chunk : chunks) {
-            vacate(chunk, failures);
-            source.discard(chunk);
-            bytes += chunk.bytes();
+    private void remove(Chunk chunk) {
+        try {
+            free(chunk);
+        } finally {
+            heap.remove(chunk);
+            chunk.discard();
         }
-        return bytes;
+    }
+
+    private static void forEach(List<Chunk> chunks, Consumer<Chunk> release, Failures failures) {
+        for (Chunk chunk : chunks) {
+            try {
+                release.accept(chunk);
+            } catch (OffloadException e) {
+                failures.add("free memory", e);
+            }
+        }
     }
 
     private static long roundUp(long bytes, long unit) {

@@ -7,10 +7,10 @@ import java.util.TreeMap;
 import org.offload4j.BackendInfo;
 import org.offload4j.BackendInfo.State;
 import org.offload4j.internal.StartFailures;
-import org.offload4j.runtime.core.AttachedBackend;
-import org.offload4j.runtime.core.DeviceSlot;
-import org.offload4j.runtime.core.OffloadRuntime;
-import org.offload4j.runtime.core.Reload;
+import org.offload4j.runtime.backend.AttachedBackend;
+import org.offload4j.runtime.backend.DeviceSlot;
+import org.offload4j.runtime.backend.Handover;
+import org.offload4j.runtime.backend.OffloadRuntime;
 import org.osgi.framework.Bundle;
 
 /** Works out the backends' states from what the framework and the runtime say now. */
@@ -24,10 +24,16 @@ record BackendStates(OffloadRuntime runtime) {
                 String version = current == null ? "" : current.version();
                 all.put(
                         backend.name(),
-                        new BackendInfo(backend.name(), version, State.QUARANTINED, List.of(), backend.holdUp()));
+                        new BackendInfo(
+                                backend.name(),
+                                version,
+                                State.QUARANTINED,
+                                List.of(),
+                                backend.teardown().describeWait()));
             } else {
                 String detail = (current.detail().isEmpty() ? "" : current.detail() + "; ")
-                        + "an earlier start is quarantined: " + backend.holdUp();
+                        + "an earlier start is quarantined: "
+                        + backend.teardown().describeWait();
                 all.put(
                         backend.name(),
                         new BackendInfo(backend.name(), current.version(), current.state(), current.devices(), detail));
@@ -44,7 +50,7 @@ record BackendStates(OffloadRuntime runtime) {
 
     private static BackendInfo describe(AttachedBackend backend, String version) {
         List<String> ids = backend.slots().stream().map(DeviceSlot::id).toList();
-        Optional<Reload> reload = backend.reload();
+        Optional<Handover> reload = backend.reload();
         if (reload.isPresent()) {
             return new BackendInfo(
                     backend.name(), version, State.RELOADING, ids, reload.get().activity());

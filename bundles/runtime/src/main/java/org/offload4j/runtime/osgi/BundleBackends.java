@@ -16,9 +16,9 @@ import org.offload4j.OffloadException;
 import org.offload4j.OutOfDeviceMemoryException;
 import org.offload4j.ReloadOptions;
 import org.offload4j.ReloadReport;
-import org.offload4j.runtime.core.AttachedBackend;
-import org.offload4j.runtime.core.OffloadRuntime;
-import org.offload4j.runtime.core.Reload;
+import org.offload4j.runtime.backend.AttachedBackend;
+import org.offload4j.runtime.backend.OffloadRuntime;
+import org.offload4j.runtime.reload.Reload;
 import org.offload4j.spi.BackendActivator;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -119,7 +119,7 @@ final class BundleBackends implements Backends {
     }
 
     private void stop(String name, Bundle bundle) {
-        states.attached(name).flatMap(AttachedBackend::reload).ifPresent(Reload::awaitExchange);
+        states.attached(name).ifPresent(AttachedBackend::awaitExchange);
         framework.change("stop backend " + name + " cleanly", bundle::stop);
     }
 

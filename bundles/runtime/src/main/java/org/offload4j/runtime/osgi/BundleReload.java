@@ -6,8 +6,8 @@ import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.ReloadOptions;
 import org.offload4j.internal.Failures;
-import org.offload4j.runtime.core.AttachedBackend;
-import org.offload4j.runtime.core.Reload;
+import org.offload4j.runtime.backend.AttachedBackend;
+import org.offload4j.runtime.reload.Reload;
 import org.osgi.framework.Bundle;
 
 /** The framework's side of one reload: it updates the bundle, and puts the old code back if the new cannot take over. */
@@ -28,7 +28,7 @@ final class BundleReload {
 
     /** Replaces the code of a backend that has devices, and keeps their data. Returns the finished reload. */
     Reload underLoad(AttachedBackend backend, ReloadOptions options) {
-        Reload reload = backend.beginReload(options);
+        Reload reload = Reload.begin(backend, options);
         boolean interrupted = false;
         try (reload) {
             reload.save();
@@ -55,7 +55,7 @@ final class BundleReload {
         try {
             exchange(reload, next);
         } catch (Throwable failure) {
-            if (reload.isCalledOff() || !reload.isBetweenDrivers()) {
+            if (reload.isCancelled() || !reload.isBetweenDrivers()) {
                 throw failure;
             }
             try {
@@ -79,18 +79,18 @@ final class BundleReload {
         try {
             stop();
         } catch (OffloadException e) {
-            if (!reload.isVacant()) {
+            if (!reload.isDetached()) {
                 throw e;
             }
             // The data has been saved, so the reload goes on although the old code did not stop cleanly.
             System.getLogger("org.offload4j").log(System.Logger.Level.WARNING, e.getMessage());
         }
-        Activation.await(bundle, reload::isVacant);
-        if (!reload.isVacant()) {
+        Activation.await(bundle, reload::isDetached);
+        if (!reload.isDetached()) {
             throw new OffloadException(ErrorCode.BUSY, "its memory manager did not stop");
         }
         updateAndStart(jar);
-        Activation.await(bundle, () -> !reload.isVacant());
+        Activation.await(bundle, () -> !reload.isDetached());
         reload.restore();
     }
 

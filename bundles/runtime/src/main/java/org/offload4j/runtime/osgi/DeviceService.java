@@ -6,9 +6,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Device;
 import org.offload4j.internal.Failures;
-import org.offload4j.runtime.core.DeviceHandle;
-import org.offload4j.runtime.core.DeviceSlot;
-import org.offload4j.runtime.core.Reclaimed;
+import org.offload4j.runtime.backend.DeviceSlot;
+import org.offload4j.runtime.compile.KernelCompiler;
+import org.offload4j.runtime.device.Owner;
+import org.offload4j.runtime.handles.DeviceHandle;
+import org.offload4j.runtime.handles.Reclaimed;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
@@ -20,10 +22,12 @@ final class DeviceService {
     private final BundleContext context;
     private final String backend;
     private final DeviceSlot slot;
+    private final KernelCompiler compiler;
     private final AtomicReference<@Nullable ServiceRegistration<Device>> registration = new AtomicReference<>();
     private volatile boolean withdrawn;
 
-    DeviceService(BundleContext context, String backend, DeviceSlot slot) {
+    DeviceService(BundleContext context, String backend, DeviceSlot slot, KernelCompiler compiler) {
+        this.compiler = compiler;
         this.context = context;
         this.backend = backend;
         this.slot = slot;
@@ -35,7 +39,9 @@ final class DeviceService {
         }
 
         registration.set(context.registerService(
-                Device.class, new OwnedService<>(slot::open, DeviceService::close), properties()));
+                Device.class,
+                new OwnedService<>(owner -> new DeviceHandle(slot, compiler, new Owner(owner)), DeviceService::close),
+                properties()));
         if (withdrawn) {
             unregister();
         }

@@ -12,9 +12,9 @@ import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 import org.offload4j.internal.LifecycleLog;
 import org.offload4j.internal.Registry;
-import org.offload4j.runtime.core.AttachedBackend;
-import org.offload4j.runtime.core.DeviceSlot;
-import org.offload4j.runtime.core.OffloadRuntime;
+import org.offload4j.runtime.backend.AttachedBackend;
+import org.offload4j.runtime.backend.DeviceSlot;
+import org.offload4j.runtime.backend.OffloadRuntime;
 import org.osgi.framework.BundleContext;
 
 /** Attaches backends to the runtime, and keeps one {@link Device} service for each of their devices. */
@@ -111,7 +111,7 @@ final class DeviceServices implements Registry {
                     }
                 }
                 for (DeviceSlot slot : slots) {
-                    DeviceService service = new DeviceService(context, backend.name(), slot);
+                    DeviceService service = new DeviceService(context, backend.name(), slot, runtime.compiler());
                     if (services.putIfAbsent(slot, service) == null) {
                         added.put(slot.id(), service);
                     }

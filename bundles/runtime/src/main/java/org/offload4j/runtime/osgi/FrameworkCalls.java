@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.internal.Failures;
-import org.offload4j.runtime.core.OffloadRuntime;
+import org.offload4j.runtime.backend.OffloadRuntime;
 import org.osgi.framework.BundleException;
 
 /** Calls the framework, and turns what it throws into an {@link OffloadException}. */

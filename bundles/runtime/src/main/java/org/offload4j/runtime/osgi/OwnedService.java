@@ -3,7 +3,7 @@ package org.offload4j.runtime.osgi;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.offload4j.runtime.core.Reclaimed;
+import org.offload4j.runtime.handles.Reclaimed;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.Constants;
 import org.osgi.framework.PrototypeServiceFactory;

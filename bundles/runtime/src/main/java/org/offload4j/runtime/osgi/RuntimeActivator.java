@@ -8,10 +8,10 @@ import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.internal.BundleClasses;
 import org.offload4j.internal.Failures;
+import org.offload4j.runtime.backend.OffloadRuntime;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.config.Settings;
-import org.offload4j.runtime.core.OffloadRuntime;
-import org.offload4j.runtime.core.Scope;
+import org.offload4j.runtime.handles.Scope;
 import org.offload4j.runtime.trace.FlightRecording;
 import org.offload4j.spi.DeviceRegistry;
 import org.osgi.framework.BundleActivator;
@@ -61,7 +61,7 @@ public final class RuntimeActivator implements BundleActivator {
         shutdown.push(context.registerService(
                 Offload.class,
                 new OwnedService<Offload>(
-                        owner -> runtime.newScope(owner, backends),
+                        owner -> new Scope(runtime, backends, owner),
                         (scope, reclaimed) -> ((Scope) scope).close(reclaimed)),
                 null)::unregister);
         shutdown.push(ConfigAdminLink.follow(context, configuration -> {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.OffloadException;
 import org.offload4j.internal.SettingSearch;
 import org.offload4j.runtime.config.Option;
 import org.offload4j.runtime.config.Settings;

@@ -45,12 +45,19 @@ public final class Probe {
                     target, method, Arrays.asList(arguments), Effect.NONE, e, start, System.nanoTime()));
             throw e;
         }
-        long end = System.nanoTime();
-        Effect done = effect.get();
-        if (track != null && tracer.wantsWork()) {
-            track.add(done instanceof Effect.Launched launched ? launched.kernel() : method, start);
+        try {
+            long end = System.nanoTime();
+            Effect done = effect.get();
+            try {
+                if (track != null && tracer.wantsWork()) {
+                    track.add(done instanceof Effect.Launched launched ? launched.kernel() : method, start);
+                }
+            } finally {
+                tracer.report(new TraceEvent.Call(target, method, Arrays.asList(arguments), done, result, start, end));
+            }
+        } catch (VirtualMachineError ignored) {
+            // With no memory or no thread the trace has a gap. The call has succeeded, and its caller needs the result.
         }
-        tracer.report(new TraceEvent.Call(target, method, Arrays.asList(arguments), done, result, start, end));
         return result;
     }
 

@@ -66,14 +66,16 @@ public final class Tracer {
             readLifecycle();
         }
         if (wanted && !closed) {
+            if (lifecycleReader == null) {
+                // First, so that no listener is left behind if the thread cannot start.
+                lifecyclePosition = LifecycleLog.position();
+                lifecycleReader = Daemons.startPlatform("offload4j-trace-lifecycle", this::followLifecycle);
+            }
             listeners.add(listener);
         } else {
             listeners.remove(listener);
         }
-        if (lifecycleReader == null && !listeners.isEmpty()) {
-            lifecyclePosition = LifecycleLog.position();
-            lifecycleReader = Daemons.startPlatform("offload4j-trace-lifecycle", this::followLifecycle);
-        } else if (lifecycleReader != null && listeners.isEmpty()) {
+        if (lifecycleReader != null && listeners.isEmpty()) {
             lifecycleReader.interrupt();
             lifecycleReader = null;
         }

@@ -1,7 +1,7 @@
 package org.offload4j.runtime.trace;
 
-import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
@@ -17,7 +17,7 @@ public final class Track {
     private final String queue;
     private final LongSupplier lastNumber;
     private final LongPredicate hasEnded;
-    private final Deque<Pending> pending = new ArrayDeque<>();
+    private final Deque<Pending> pending = new ConcurrentLinkedDeque<>();
     private long lastEnd = System.nanoTime();
     private boolean polling;
 
@@ -33,9 +33,9 @@ public final class Track {
         pending.add(new Pending(name, start, lastNumber.getAsLong()));
         catchUp();
         if (!pending.isEmpty() && !polling) {
-            polling = true;
             tracer.busyTracks.add(this);
             Daemons.startPlatform("offload4j-trace", this::poll);
+            polling = true;
         }
     }
 
@@ -50,9 +50,15 @@ public final class Track {
     }
 
     private void poll() {
-        do {
-            LockSupport.parkNanos(POLL_NANOS);
-        } while (isBusy());
+        try {
+            do {
+                LockSupport.parkNanos(POLL_NANOS);
+            } while (isBusy());
+        } catch (OutOfMemoryError e) {
+            synchronized (this) {
+                polling = false; // The next operation starts another thread.
+            }
+        }
     }
 
     /** The thread lingers, since starting one for each short kernel would distort the trace. */

@@ -1,4 +1,7 @@
-/** One source of events, the {@link org.offload4j.runtime.trace.Tracer}, and the three places that they go to. */
+/**
+ * One source of events, the {@link org.offload4j.runtime.trace.Tracer}, and its listeners: the log, Chrome traces and
+ * Flight Recorder. It may use {@code concurrent}. A trace that fails never fails the call that it reports.
+ */
 @NullMarked
 package org.offload4j.runtime.trace;
 

@@ -3,10 +3,11 @@ package org.offload4j.runtime.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import org.offload4j.OutOfDeviceMemoryException;
 
 /** Hands out addresses, adjacent ones too, and checks what comes back. */
-final class FakeDriver implements ChunkSource {
+final class FakeDriver implements LongFunction<Chunk> {
     final TreeMap<Long, Chunk> chunks = new TreeMap<>();
     private final long capacity;
     private long next = 1 << 20;
@@ -16,22 +17,33 @@ final class FakeDriver implements ChunkSource {
     }
 
     @Override
-    public synchronized void fill(Chunk chunk) {
-        long bytes = chunk.bytes();
+    public Chunk apply(long bytes) {
         assertThat(bytes % 256).isZero();
-        if (reserved() + bytes > capacity) {
-            throw new OutOfDeviceMemoryException("full");
-        }
-        chunk.moveTo(next, next + 7);
-        next += bytes;
-        chunks.put(chunk.address(), chunk);
+        return new Chunk(bytes) {
+            @Override
+            protected void allocate() {
+                long address = place(this);
+                moveTo(address, address + 7);
+            }
+
+            @Override
+            protected void free() {
+                assertThat(remove(address())).as("a chunk that is allocated").isEqualTo(this);
+            }
+        };
     }
 
-    @Override
-    public synchronized void vacate(Chunk chunk) {
-        assertThat(chunks.remove(chunk.address()))
-                .as("a chunk that is allocated")
-                .isEqualTo(chunk);
+    private synchronized long place(Chunk chunk) {
+        if (reserved() + chunk.bytes() > capacity) {
+            throw new OutOfDeviceMemoryException("full");
+        }
+        chunks.put(next, chunk);
+        next += chunk.bytes();
+        return next - chunk.bytes();
+    }
+
+    private synchronized Chunk remove(long address) {
+        return chunks.remove(address);
     }
 
     synchronized long reserved() {

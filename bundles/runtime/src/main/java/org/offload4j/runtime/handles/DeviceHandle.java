@@ -1,0 +1,258 @@
+package org.offload4j.runtime.handles;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Capability;
+import org.offload4j.Device;
+import org.offload4j.DeviceInfo;
+import org.offload4j.DeviceQueue;
+import org.offload4j.HeapSettings;
+import org.offload4j.KernelSource;
+import org.offload4j.MemoryKind;
+import org.offload4j.MemoryStats;
+import org.offload4j.OffloadException;
+import org.offload4j.Program;
+import org.offload4j.internal.Failures;
+import org.offload4j.runtime.backend.DeviceSlot;
+import org.offload4j.runtime.buffer.Account;
+import org.offload4j.runtime.buffer.Allocation;
+import org.offload4j.runtime.buffer.ElementType;
+import org.offload4j.runtime.buffer.Ledger;
+import org.offload4j.runtime.compile.DeviceCode;
+import org.offload4j.runtime.compile.KernelCompiler;
+import org.offload4j.runtime.device.DeviceAccess;
+import org.offload4j.runtime.device.Owner;
+import org.offload4j.runtime.image.Image;
+import org.offload4j.runtime.image.ImageFile;
+import org.offload4j.runtime.image.UserFiles;
+import org.offload4j.runtime.kernel.LoadedProgram;
+import org.offload4j.runtime.queue.WorkQueue;
+import org.offload4j.runtime.trace.Effect;
+import org.offload4j.runtime.trace.Probe;
+import org.offload4j.runtime.trace.Tracer;
+
+/** One owner's handle on a device, which keeps what was made through it until that is closed. */
+public final class DeviceHandle implements Device {
+    final DeviceSlot slot;
+    final Tracer tracer;
+    private final DeviceAccess access;
+    private final KernelCompiler compiler;
+    private final Owner owner;
+    private final Account account;
+    private final Ledger ledger;
+
+    @GuardedBy("this")
+    private final Set<WorkQueue> queues = new HashSet<>();
+
+    @GuardedBy("this")
+    private final Set<LoadedProgram> programs = new HashSet<>();
+
+    public DeviceHandle(DeviceSlot slot, KernelCompiler compiler, Owner owner) {
+        this.slot = slot;
+        this.compiler = compiler;
+        this.owner = owner;
+        access = slot.access();
+        tracer = access.tracer();
+        account = slot.memory().accountOf(owner);
+        ledger = account.openLedger(owner);
+    }
+
+    @Override
+    public String id() {
+        return access.id();
+    }
+
+    @Override
+    public DeviceInfo info() {
+        return access.info();
+    }
+
+    @Override
+    public MemoryStats memory() {
+        checkOpen();
+        return slot.stats();
+    }
+
+    @Override
+    public long trim() {
+        return call("trim").get(() -> {
+            checkOpen();
+            return slot.pools().trim();
+        });
+    }
+
+    @Override
+    public DeviceQueue newQueue() {
+        return call("newQueue").get(() -> newQueue(false));
+    }
+
+    @Override
+    public DeviceQueue newTimedQueue() {
+        return call("newTimedQueue").get(() -> newQueue(true));
+    }
+
+    private DeviceQueue newQueue(boolean timed) {
+        checkOpen();
+        WorkQueue queue = slot.queues().create(owner, timed);
+        try {
+            DeviceQueue handle = new TracedQueue(new QueueHandle(this, queue), queue.timeline(), tracer);
+            synchronized (this) {
+                checkOpen();
+                queues.add(queue);
+            }
+            return handle;
+        } catch (Throwable e) {
+            queue.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public <A> BufferHandle<A> allocate(Class<A> arrayType, long length, MemoryKind kind) {
+        if (!tracer.isOn()) {
+            return newBuffer(arrayType, length, kind);
+        }
+        return call("allocate", arrayType, length, kind)
+                .doing(() -> new Effect.Allocated(
+                        id(), owner.toString(), kind, ElementType.of(arrayType).bytesFor(length)))
+                .get(() -> newBuffer(arrayType, length, kind));
+    }
+
+    private <A> BufferHandle<A> newBuffer(Class<A> arrayType, long length, MemoryKind kind) {
+        checkOpen();
+        ElementType type = ElementType.of(arrayType);
+        long bytes = type.bytesFor(length);
+        if (requireNonNull(kind) == MemoryKind.SHARED) {
+            access.require(Capability.SHARED_MEMORY, "shared memory");
+        }
+        Allocation allocation = account.allocate(ledger, kind, bytes);
+        if (allocation == null) {
+            throw closedException();
+        }
+        try {
+            return new BufferHandle<>(this, allocation, type);
+        } catch (Throwable e) {
+            allocation.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void resetHeap() {
+        call("resetHeap").run(() -> resetHeapTo(null));
+    }
+
+    @Override
+    public void resetHeap(HeapSettings settings) {
+        call("resetHeap", settings).run(() -> resetHeapTo(requireNonNull(settings)));
+    }
+
+    private void resetHeapTo(@Nullable HeapSettings settings) {
+        checkOpen();
+        slot.resetHeap(settings);
+    }
+
+    @Override
+    public Program compile(KernelSource source) {
+        return call("compile", source).get(() -> load(source.path().toString(), code().compile(source, compiler)));
+    }
+
+    @Override
+    public Program load(Path image) {
+        return call("load", image)
+                .get(() -> load(
+                        image.toString(), code().read(image.toString(), UserFiles.read(image, ImageFile.LARGEST))));
+    }
+
+    @Override
+    public Program load(String name, byte[] image) {
+        return call("load", name, image).get(() -> load(name, code().read(name, image.clone())));
+    }
+
+    private DeviceCode code() {
+        checkOpen();
+        access.checkUsable();
+        return access.description().codeFor(id());
+    }
+
+    private Program load(String file, Image image) {
+        LoadedProgram program = slot.programs().load(owner, file, image);
+        try {
+            Program handle = new ProgramHandle(this, program);
+            synchronized (this) {
+                checkOpen();
+                programs.add(program);
+            }
+            return handle;
+        } catch (Throwable e) {
+            program.closeQuietly();
+            throw e;
+        }
+    }
+
+    private Probe call(String method, Object... arguments) {
+        return tracer.call(this, method, arguments);
+    }
+
+    Effect freed(MemoryKind kind, long bytes) {
+        return new Effect.Freed(id(), owner.toString(), kind, bytes);
+    }
+
+    synchronized void forget(WorkQueue queue) {
+        queues.remove(queue);
+    }
+
+    synchronized void forget(LoadedProgram program) {
+        programs.remove(program);
+    }
+
+    /** Closes all that was made through this handle, without waiting for its work. Another call closes what this could not. */
+    public void close(Failures failures, Reclaimed reclaimed) {
+        List<WorkQueue> openQueues;
+        List<LoadedProgram> openPrograms;
+        synchronized (this) {
+            ledger.close();
+            queues.removeIf(WorkQueue::isClosed);
+            programs.removeIf(LoadedProgram::isClosed);
+            openQueues = List.copyOf(queues);
+            openPrograms = List.copyOf(programs);
+        }
+        openQueues.forEach(queue -> failures.attempt("close a queue", queue::close));
+        openPrograms.forEach(program -> failures.attempt("close a program", program::close));
+        List<Allocation> openBuffers = ledger.allocations();
+        openBuffers.forEach(allocation -> failures.attempt("close a buffer", () -> reclaim(allocation)));
+        account.forget(ledger);
+        reclaimed.add(id(), openBuffers, openQueues.size(), openPrograms.size());
+    }
+
+    private void reclaim(Allocation allocation) {
+        call("reclaim", allocation.bytes())
+                .doing(() -> freed(allocation.kind(), allocation.bytes()))
+                .run(allocation::reclaim);
+    }
+
+    boolean isClosed() {
+        return ledger.isClosed();
+    }
+
+    private void checkOpen() {
+        if (isClosed()) {
+            throw closedException();
+        }
+    }
+
+    private OffloadException closedException() {
+        return access.closed("the owner of this handle on " + id(), false);
+    }
+
+    @Override
+    public String toString() {
+        return id();
+    }
+}

@@ -1,0 +1,114 @@
+package org.offload4j.runtime.kernel;
+
+import java.lang.invoke.VarHandle;
+import org.offload4j.Grid;
+import org.offload4j.runtime.buffer.BufferRange;
+import org.offload4j.runtime.device.Errors;
+import org.offload4j.runtime.queue.Submission;
+import org.offload4j.runtime.queue.Timeline;
+import org.offload4j.runtime.queue.WorkQueue;
+
+/**
+ * Puts checked launches on one queue. Each takes the same steps: hold what it uses, resolve addresses, submit, and record.
+ * A launch that can fault is <em>watched</em>: it also gets a fault record and the heap, and copies that bring back both.
+ */
+public final class KernelLauncher {
+    private final WorkQueue queue;
+    private final Timeline timeline;
+    private final FaultWatch faults;
+
+    public KernelLauncher(WorkQueue queue, FaultWatch faults) {
+        this.queue = queue;
+        this.faults = faults;
+        timeline = queue.timeline();
+    }
+
+    /** Whether a launch needs {@link #launchWatched}. A kernel that cannot fault does too, if it may have to skip itself. */
+    public boolean mustWatch(BoundLaunch launch) {
+        LoadedKernel kernel = launch.kernel;
+        if (kernel.device != queue.device()) {
+            kernel.device.checkUsable();
+            queue.device().checkUsable();
+            throw Errors.invalid("kernel %s is on another device, %s, not on %s"
+                    .formatted(kernel.name(), kernel.device.id(), queue.device().id()));
+        }
+        return kernel.symbol.takesContext() && (kernel.program.mayFault || faults.mayHaveUnreported());
+    }
+
+    /** Returns the launch's number. If the caller is going to wait, the driver may run it on this thread. */
+    public long launch(BoundLaunch launch, boolean callerWaits) {
+        LoadedKernel kernel = launch.kernel;
+        try (Submission submission = queue.begin(1)) {
+            hold(launch);
+            long[] arguments = resolve(launch);
+            Grid grid = gridOf(launch);
+            if (callerWaits && submission.runNow(kernel.name(), kernel.function(), grid, arguments)) {
+                return timeline.lastNumber();
+            }
+            long number = submission.launch(kernel.name(), kernel.function(), grid, arguments);
+            if (callerWaits) {
+                submission.poll();
+            }
+            return number;
+        }
+    }
+
+    public WatchedLaunch launchWatched(BoundLaunch launch) {
+        LoadedKernel kernel = launch.kernel;
+        WatchedLaunch watched = faults.prepare(kernel.name());
+        try (Submission submission = queue.begin(WatchedLaunch.OPERATIONS)) {
+            hold(launch);
+            long[] arguments = watched.withContext(resolve(launch), faults.nextId(), kernel.program.usesHeap);
+            // Listed first, since that can fail. From then on the watch keeps the heap busy until the kernel has ended.
+            faults.add(watched);
+            try {
+                watched.setKernelNumber(submission.launch(kernel.name(), kernel.function(), gridOf(launch), arguments));
+                watched.readBack(submission);
+            } finally {
+                watched.endSubmission();
+            }
+            return watched;
+        } finally {
+            watched.settleIfNeverQueued();
+        }
+    }
+
+    /** Keeps the program and the buffers until the next operation has ended, or throws because one is closed. */
+    private void hold(BoundLaunch launch) {
+        LoadedProgram program = launch.kernel.program;
+        program.note(timeline);
+        for (BufferRange buffer : launch.buffers) {
+            if (buffer != null) {
+                buffer.note(timeline);
+            }
+        }
+        VarHandle.fullFence();
+        if (program.isClosed()) {
+            throw program.closedException();
+        }
+        for (int i = 0; i < launch.buffers.length; i++) {
+            BufferRange buffer = launch.buffers[i];
+            if (buffer != null && !buffer.isOpen()) {
+                throw buffer.closed(launch.kernel.describe(i));
+            }
+        }
+    }
+
+    /** The arguments with each buffer's present address. They are copied only if a buffer has moved. */
+    private static long[] resolve(BoundLaunch launch) {
+        long[] values = launch.values;
+        for (int i = 0; i < launch.buffers.length; i++) {
+            BufferRange buffer = launch.buffers[i];
+            if (buffer != null && buffer.start() != values[i]) {
+                values = values == launch.values ? values.clone() : values;
+                values[i] = buffer.start();
+            }
+        }
+        return values;
+    }
+
+    private static Grid gridOf(BoundLaunch launch) {
+        GridPlanner planner = launch.kernel.planner();
+        return planner == launch.planner ? launch.grid() : planner.plan(launch.grid());
+    }
+}

@@ -1,0 +1,170 @@
+package org.offload4j.runtime.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.offload4j.Capability;
+import org.offload4j.DeviceBuffer;
+import org.offload4j.Grid;
+import org.offload4j.Kernel;
+import org.offload4j.Launch;
+import org.offload4j.MemoryKind;
+import org.offload4j.OffloadException;
+import org.offload4j.Parameter;
+import org.offload4j.ScalarType;
+import org.offload4j.runtime.buffer.BufferRange;
+import org.offload4j.runtime.buffer.ElementType;
+import org.offload4j.runtime.device.DeviceAccess;
+import org.offload4j.runtime.device.Errors;
+import org.offload4j.runtime.image.KernelSymbol;
+import org.offload4j.runtime.trace.Tracer;
+import org.offload4j.spi.DriverKernel;
+import org.offload4j.spi.DriverProgram;
+
+/** A kernel of a loaded program. It makes the first step of a launch: it checks the arguments against the signature. */
+public final class LoadedKernel implements Kernel {
+
+    final LoadedProgram program;
+    final DeviceAccess device;
+    final KernelSymbol symbol;
+    private final Parameter[] parameters;
+    private final int entryArguments;
+    private final Consumer<Supplier<String>> advice;
+
+    /** It outlasts the driver, since arguments may be checked during a reload. */
+    private volatile GridPlanner planner;
+
+    private volatile @Nullable DriverKernel function;
+
+    LoadedKernel(LoadedProgram program, KernelSymbol symbol, DriverProgram loaded, Consumer<Supplier<String>> advice) {
+        this.program = program;
+        this.symbol = symbol;
+        this.advice = advice;
+        device = program.device();
+        parameters = symbol.parameters().toArray(Parameter[]::new);
+        entryArguments = symbol.entryParameters().size();
+        bindTo(loaded);
+    }
+
+    @Override
+    public String name() {
+        return symbol.name();
+    }
+
+    @Override
+    public List<Parameter> parameters() {
+        return symbol.parameters();
+    }
+
+    @Override
+    public Launch bind(Grid grid, Object... arguments) {
+        Tracer tracer = device.tracer();
+        return tracer.isOn()
+                ? tracer.call(name(), "bind", grid, arguments).get(() -> check(grid, arguments))
+                : check(grid, arguments);
+    }
+
+    private Launch check(Grid grid, Object[] arguments) {
+        if (program.isClosed() || device.gate().isClosed()) {
+            throw program.closedException();
+        }
+        if (arguments.length != parameters.length) {
+            throw Errors.invalid("%s takes %d argument%s, but got %d"
+                    .formatted(
+                            symbol.declaration(),
+                            parameters.length,
+                            parameters.length == 1 ? "" : "s",
+                            arguments.length));
+        }
+        long[] values = new long[entryArguments];
+        @Nullable BufferRange[] buffers = new BufferRange[parameters.length];
+        for (int i = 0; i < parameters.length; i++) {
+            Parameter parameter = parameters[i];
+            Object argument = arguments[i];
+            if (parameter.pointer() || (parameter.type() == ScalarType.BITS64 && argument instanceof DeviceBuffer)) {
+                BufferRange buffer = buffer(i, parameter, argument);
+                buffers[i] = buffer;
+                values[i] = buffer.start();
+            } else {
+                values[i] = scalar(i, parameter, argument);
+            }
+        }
+        GridPlanner current = planner;
+        return new BoundLaunch(this, current.plan(grid), current, values, buffers);
+    }
+
+    private long scalar(int index, Parameter parameter, @Nullable Object argument) {
+        try {
+            return Scalars.bits(argument, parameter.type());
+        } catch (Scalars.Mismatch e) {
+            if (!validates() && argument instanceof Number number) {
+                return Scalars.cast(number, parameter.type());
+            }
+            throw wrong(index, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private BufferRange buffer(int index, Parameter parameter, @Nullable Object argument) {
+        if (!(argument instanceof BufferRange buffer)) {
+            throw wrong(index, "expected a DeviceBuffer, but got " + Scalars.describe(argument));
+        }
+        DeviceAccess home = buffer.access();
+        if (!buffer.isOpen() || (home != device && home.gate().isClosed())) {
+            throw buffer.closed(describe(index));
+        }
+        if (home != device) {
+            throw wrong(index, "the buffer is on another device, " + home.id() + ", not on " + device.id());
+        }
+        if (!buffer.type().suits(parameter.type()) && validates()) {
+            String hint = buffer.type() == ElementType.BYTE ? "; DeviceBuffer.as gives bytes another type" : "";
+            throw wrong(index, "the buffer holds " + buffer.type() + hint);
+        }
+        if (buffer.isReadOnly() && !parameter.readOnly() && validates()) {
+            throw wrong(index, "the buffer is read-only, and the parameter is not const");
+        }
+        if (buffer.kind() == MemoryKind.PINNED) {
+            device.require(Capability.PINNED_ARGUMENTS, "pinned buffers as kernel arguments");
+        }
+        return buffer;
+    }
+
+    private boolean validates() {
+        return device.settings().validation();
+    }
+
+    String describe(int index) {
+        return "argument " + (index + 1) + " of " + name() + " (" + parameters[index] + ")";
+    }
+
+    private OffloadException wrong(int index, String problem) {
+        return Errors.invalid(describe(index) + ": " + problem);
+    }
+
+    /** For a submission that has noted its use of the program. */
+    DriverKernel function() {
+        return requireNonNull(function);
+    }
+
+    GridPlanner planner() {
+        return planner;
+    }
+
+    void bindTo(DriverProgram loaded) {
+        DriverKernel found =
+                device.call(_ -> loaded.kernel(symbol.symbol(), symbol.entryParameters(), symbol.layout()));
+        planner = new GridPlanner(symbol, device.call(_ -> found.limits()), device.info(), advice);
+        function = found;
+    }
+
+    void unbind() {
+        function = null;
+    }
+
+    @Override
+    public String toString() {
+        return symbol.declaration();
+    }
+}

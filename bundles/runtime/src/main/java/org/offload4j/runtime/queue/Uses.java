@@ -1,0 +1,61 @@
+package org.offload4j.runtime.queue;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The last operation that uses one resource, on each of any number of timelines. Finding one takes constant time. */
+final class Uses {
+    /** One timeline's number. Threads that share a kernel or an input have their own queues, and so write to no common word. */
+    static final class Use {
+        private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
+
+        final Timeline timeline;
+
+        /** The number is in the middle, and the rest is padding. */
+        private final long[] cell;
+
+        Use(Timeline timeline, int padding) {
+            this.timeline = timeline;
+            cell = new long[2 * padding + 1];
+        }
+
+        long number() {
+            return (long) WORD.getVolatile(cell, cell.length >> 1);
+        }
+
+        void setNumber(long number) {
+            WORD.setRelease(cell, cell.length >> 1, number);
+        }
+
+        boolean hasPassed() {
+            return timeline.hasPassed(number());
+        }
+    }
+
+    private static final int FEW = 8;
+
+    private final Map<Timeline, Use> byTimeline = new ConcurrentHashMap<>();
+    private volatile int pruneAt = FEW;
+
+    @Nullable
+    Use find(Timeline timeline) {
+        return byTimeline.get(timeline);
+    }
+
+    /** Forgets destroyed queues whenever the size has doubled, so that a long-lived buffer does not grow with each queue. */
+    void add(Use use) {
+        if (byTimeline.size() >= pruneAt) {
+            byTimeline.keySet().removeIf(Timeline::isDestroyed);
+            pruneAt = Math.max(FEW, 2 * byTimeline.size());
+        }
+        byTimeline.put(use.timeline, use);
+    }
+
+    Collection<Use> all() {
+        return byTimeline.values();
+    }
+}
