@@ -20,7 +20,6 @@ import org.osgi.framework.BundleContext;
 /** Attaches backends to the runtime, and keeps one {@link Device} service for each of their devices. */
 final class DeviceServices implements Registry {
     private static final int MOST_REPAIRS = 4;
-    private static final Runnable NOTHING_TO_WITHDRAW = () -> {};
 
     private final BundleContext context;
     private final OffloadRuntime runtime;
@@ -33,13 +32,15 @@ final class DeviceServices implements Registry {
 
     @Override
     public synchronized Attachment attach(Lease lease) {
+        // These are made first, so that a full Java heap cannot leave the backend attached to nobody.
         Function<AttachedBackend, Published> publisher = Published::new;
+        Runnable nothingToWithdraw = () -> {};
         AttachedBackend backend = runtime.attach(lease);
         try {
             return attachments.computeIfAbsent(backend, publisher);
         } catch (Throwable e) {
             // The caller gives the lease back, so the runtime must not keep the backend.
-            backend.detach(NOTHING_TO_WITHDRAW);
+            backend.detach(nothingToWithdraw);
             throw e;
         }
     }
