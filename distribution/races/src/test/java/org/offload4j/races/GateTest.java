@@ -23,16 +23,17 @@ class GateTest {
                     gate.exit();
                 }
             };
-            Race.together(caller, caller, () -> {
+            return Race.of(caller, caller, () -> {
                 if (pausing) {
                     gate.pause();
                 } else {
                     gate.close();
                 }
                 alone.set(gate.isDrained());
-            });
+            }).then(() -> {
             assertFalse(met.get());
             assertTrue(gate.isDrained());
+});
         });
     }
 
@@ -41,9 +42,10 @@ class GateTest {
         Race.check(() -> {
             Gate gate = new Gate();
             gate.pause();
-            Race.together(gate::resume, gate::close);
+            return Race.of(gate::resume, gate::close).then(() -> {
             assertFalse(gate.tryEnterPaused());
             assertTrue(gate.isDrained());
+});
         });
     }
 }

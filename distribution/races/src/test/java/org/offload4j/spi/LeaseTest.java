@@ -15,9 +15,9 @@ class LeaseTest {
         Race.check(() -> {
             Leases plugin = new Leases(List.of());
             PluginLife life = ((Plugin) plugin).life;
-            Lease activators = life.start("fake");
+            Lease activators = plugin.start();
             AtomicInteger deinitsUnderLease = new AtomicInteger();
-            Race.together(
+            return Race.of(
                     () -> {
                         try {
                             Lease lease = life.admit(new MemoryManager(plugin, null) {});
@@ -31,9 +31,10 @@ class LeaseTest {
                         life.beginStop();
                         activators.release(new Failures());
                     },
-                    () -> activators.release(new Failures()));
+                    () -> activators.release(new Failures())).then(() -> {
             assertEquals(0, deinitsUnderLease.get());
             assertEquals(1, plugin.deinits.get());
+});
         });
     }
 }

@@ -1,8 +1,8 @@
 package org.offload4j.runtime.concurrent;
 
 /**
- * Hides the runtime's class of this name. Lincheck replays a scenario with new threads, whose ids would put them on other
- * stripes each time. Here a thread's stripe is in its name.
+ * Hides the runtime's class of this name. Two stripes leave Lincheck fewer steps to interleave, and its threads' names
+ * put them on different ones in every run.
  */
 public final class Stripes {
     public static final int COUNT = 2;
@@ -10,6 +10,6 @@ public final class Stripes {
     private Stripes() {}
 
     public static int current() {
-        return Thread.currentThread().getName().equals("1") ? 1 : 0;
+        return Thread.currentThread().getName().endsWith("1") ? 1 : 0;
     }
 }

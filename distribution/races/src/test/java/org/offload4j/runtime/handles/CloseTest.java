@@ -32,7 +32,9 @@ import org.offload4j.runtime.image.KernelSymbol;
 import org.offload4j.runtime.image.Target;
 import org.offload4j.runtime.kernel.LoadedProgram;
 import org.offload4j.runtime.queue.Sweeper;
+import org.offload4j.races.Race;
 import org.offload4j.spi.ArgumentLayout;
+import org.offload4j.spi.Leases;
 
 /** A close races a launch: either the launch is refused, or what it uses stays. */
 class CloseTest {
@@ -90,13 +92,14 @@ class CloseTest {
         Race.check(() -> {
             Scene scene = new Scene();
             AtomicLong reused = new AtomicLong();
-            Race.together(scene::launch, () -> {
+            return Race.of(scene::launch, () -> {
                 scene.buffer.close();
                 reused.set(scene.device
                         .allocate(byte[].class, 256, MemoryKind.DEVICE)
                         .start());
-            });
+            }).then(() -> {
             assertNotEquals(reused.get(), scene.driver.launchedOn);
+});
         });
     }
 
@@ -104,8 +107,9 @@ class CloseTest {
     void ofAProgram() {
         Race.check(() -> {
             Scene scene = new Scene();
-            Race.together(scene::launch, scene.program::close);
+            return Race.of(scene::launch, scene.program::close).then(() -> {
             assertFalse(scene.driver.unloaded && scene.driver.launchedOn != 0);
+});
         });
     }
 
