@@ -66,15 +66,16 @@ public final class FullHeapScenarios {
     }
 
     public void reload() {
+        rig.plugin.runsInline = true; // Pinning pages to stage each copy would make the sweep slow.
         DeviceQueue queue = rig.device.newTimedQueue();
         DeviceBuffer<int[]> buffer = queue.upload(new int[] {41});
-        Launch launch = kernel(Image.Mark.USES_HEAP).bind(Grid.of(1), buffer);
+        Launch launch = kernel().bind(Grid.of(1), buffer);
+        kernel(Image.Mark.USES_HEAP);
         Reload[] reload = new Reload[1];
         FailingLoader.attempt(() -> {
             reload[0] = Reload.begin(rig.backend, ReloadOptions.DEFAULT);
             reload[0].save();
-            plugins.add(new FakePlugin());
-            rig.exchange(reload[0], plugins.getLast());
+            rig.exchange(reload[0], nextPlugin());
         });
         if (reload[0] != null) {
             if (reload[0].isBetweenDrivers()) {
@@ -87,12 +88,17 @@ public final class FullHeapScenarios {
         detachAndCheck();
     }
 
+    private FakePlugin nextPlugin() {
+        plugins.add(new FakePlugin());
+        plugins.getLast().runsInline = true;
+        return plugins.getLast();
+    }
+
     private void rollBack(Reload reload) {
         if (reload.isDetached()) {
             rig.runtime.attach(plugins.getLast());
         }
-        plugins.add(new FakePlugin());
-        rig.exchange(reload, plugins.getLast());
+        rig.exchange(reload, nextPlugin());
     }
 
     public void stop() {

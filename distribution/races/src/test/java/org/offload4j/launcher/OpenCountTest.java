@@ -22,13 +22,14 @@ class OpenCountTest {
                     Offload.class.getClassLoader(), new Class<?>[] {Offload.class}, (proxy, method, arguments) -> null);
             Offload first = new CountedOffload(scope, opens::close);
             return Race.of(first::close, first::close, () -> {
-                opens.open();
-                wrong.set(running.get() != 1);
-                opens.close();
-            }).then(() -> {
-            assertFalse(wrong.get());
-            assertEquals(0, running.get());
-});
+                        opens.open();
+                        wrong.set(running.get() != 1);
+                        opens.close();
+                    })
+                    .then(() -> {
+                        assertFalse(wrong.get());
+                        assertEquals(0, running.get());
+                    });
         });
     }
 }

@@ -24,16 +24,17 @@ class GateTest {
                 }
             };
             return Race.of(caller, caller, () -> {
-                if (pausing) {
-                    gate.pause();
-                } else {
-                    gate.close();
-                }
-                alone.set(gate.isDrained());
-            }).then(() -> {
-            assertFalse(met.get());
-            assertTrue(gate.isDrained());
-});
+                        if (pausing) {
+                            gate.pause();
+                        } else {
+                            gate.close();
+                        }
+                        alone.set(gate.isDrained());
+                    })
+                    .then(() -> {
+                        assertFalse(met.get());
+                        assertTrue(gate.isDrained());
+                    });
         });
     }
 
@@ -43,9 +44,9 @@ class GateTest {
             Gate gate = new Gate();
             gate.pause();
             return Race.of(gate::resume, gate::close).then(() -> {
-            assertFalse(gate.tryEnterPaused());
-            assertTrue(gate.isDrained());
-});
+                assertFalse(gate.tryEnterPaused());
+                assertTrue(gate.isDrained());
+            });
         });
     }
 }

@@ -18,23 +18,24 @@ class LeaseTest {
             Lease activators = plugin.start();
             AtomicInteger deinitsUnderLease = new AtomicInteger();
             return Race.of(
-                    () -> {
-                        try {
-                            Lease lease = life.admit(new MemoryManager(plugin, null) {});
-                            deinitsUnderLease.set(plugin.deinits.get());
-                            lease.release(new Failures());
-                        } catch (IllegalStateException ignored) {
-                            // It came too late.
-                        }
-                    },
-                    () -> {
-                        life.beginStop();
-                        activators.release(new Failures());
-                    },
-                    () -> activators.release(new Failures())).then(() -> {
-            assertEquals(0, deinitsUnderLease.get());
-            assertEquals(1, plugin.deinits.get());
-});
+                            () -> {
+                                try {
+                                    Lease lease = life.admit(new MemoryManager(plugin, null) {});
+                                    deinitsUnderLease.set(plugin.deinits.get());
+                                    lease.release(new Failures());
+                                } catch (IllegalStateException ignored) {
+                                    // It came too late.
+                                }
+                            },
+                            () -> {
+                                life.beginStop();
+                                activators.release(new Failures());
+                            },
+                            () -> activators.release(new Failures()))
+                    .then(() -> {
+                        assertEquals(0, deinitsUnderLease.get());
+                        assertEquals(1, plugin.deinits.get());
+                    });
         });
     }
 }

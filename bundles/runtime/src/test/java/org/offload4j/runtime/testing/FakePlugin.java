@@ -8,8 +8,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -29,6 +31,11 @@ import org.offload4j.spi.LaunchLimits;
 
 /** A plugin with one device, whose work ends only when it is polled and not held. It lists each breach of the SPI. */
 public final class FakePlugin implements Lease, DeviceDriver {
+    private static final long USUAL_BYTES = 2 << 20;
+
+    /** Zeroing new memory would take most of a sweep's time. */
+    private static final Queue<MemorySegment> SPARE = new ConcurrentLinkedQueue<>();
+
     public final List<String> breaches = new CopyOnWriteArrayList<>();
     public final List<FakeQueue> queues = new CopyOnWriteArrayList<>();
     public final Set<DriverProgram> programs = ConcurrentHashMap.newKeySet();
@@ -112,14 +119,18 @@ public final class FakePlugin implements Lease, DeviceDriver {
     @Override
     public long allocate(MemoryKind kind, long bytes) {
         call("allocate");
-        return register(Arena.ofAuto().allocate(bytes, ALIGNMENT));
+        MemorySegment spare = bytes == USUAL_BYTES ? SPARE.poll() : null;
+        return register(spare != null ? spare : Arena.ofAuto().allocate(bytes, ALIGNMENT));
     }
 
     @Override
     public void free(MemoryKind kind, long address, long bytes) {
         call("free");
-        if (memory.remove(address) == null) {
+        MemorySegment freed = memory.remove(address);
+        if (freed == null) {
             breaches.add("a double free");
+        } else if (bytes == USUAL_BYTES && kind != MemoryKind.PINNED) {
+            SPARE.add(freed);
         }
     }
 

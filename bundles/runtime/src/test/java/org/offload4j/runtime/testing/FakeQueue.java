@@ -53,6 +53,22 @@ public final class FakeQueue implements DriverQueue {
     }
 
     @Override
+    public boolean writeNow(MemorySegment from, long to) {
+        if (plugin.runsInline) {
+            plugin.at(to, from.byteSize()).copyFrom(from);
+        }
+        return plugin.runsInline;
+    }
+
+    @Override
+    public boolean readNow(long from, MemorySegment to) {
+        if (plugin.runsInline) {
+            to.copyFrom(plugin.at(from, to.byteSize()));
+        }
+        return plugin.runsInline;
+    }
+
+    @Override
     public boolean waitFor(DriverQueue other, long operation) {
         return work.add(() -> other.poll(operation) >= operation);
     }

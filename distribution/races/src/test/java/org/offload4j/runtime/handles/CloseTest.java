@@ -22,6 +22,7 @@ import org.offload4j.MemoryKind;
 import org.offload4j.OffloadException;
 import org.offload4j.Parameter;
 import org.offload4j.ScalarType;
+import org.offload4j.races.Race;
 import org.offload4j.runtime.backend.AttachedBackend;
 import org.offload4j.runtime.backend.DeviceSlot;
 import org.offload4j.runtime.backend.OffloadRuntime;
@@ -32,7 +33,6 @@ import org.offload4j.runtime.image.KernelSymbol;
 import org.offload4j.runtime.image.Target;
 import org.offload4j.runtime.kernel.LoadedProgram;
 import org.offload4j.runtime.queue.Sweeper;
-import org.offload4j.races.Race;
 import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.Leases;
 
@@ -93,13 +93,14 @@ class CloseTest {
             Scene scene = new Scene();
             AtomicLong reused = new AtomicLong();
             return Race.of(scene::launch, () -> {
-                scene.buffer.close();
-                reused.set(scene.device
-                        .allocate(byte[].class, 256, MemoryKind.DEVICE)
-                        .start());
-            }).then(() -> {
-            assertNotEquals(reused.get(), scene.driver.launchedOn);
-});
+                        scene.buffer.close();
+                        reused.set(scene.device
+                                .allocate(byte[].class, 256, MemoryKind.DEVICE)
+                                .start());
+                    })
+                    .then(() -> {
+                        assertNotEquals(reused.get(), scene.driver.launchedOn);
+                    });
         });
     }
 
@@ -108,8 +109,8 @@ class CloseTest {
         Race.check(() -> {
             Scene scene = new Scene();
             return Race.of(scene::launch, scene.program::close).then(() -> {
-            assertFalse(scene.driver.unloaded && scene.driver.launchedOn != 0);
-});
+                assertFalse(scene.driver.unloaded && scene.driver.launchedOn != 0);
+            });
         });
     }
 
