@@ -1,19 +1,28 @@
 package org.offload4j.compatibility;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** Takes pairs of an earlier bundle and the current one, and fails unless every exported package is compatible. */
+/**
+ * {@code describe FILE JAR...} writes the API of bundles to a file. {@code compare FILE JAR...} fails unless bundles
+ * are compatible with the API in such a file.
+ */
 public final class Main {
     private Main() {}
 
-    public static void main(String[] jars) throws Exception {
-        boolean compatible = true;
-        for (int i = 0; i < jars.length; i += 2) {
-            for (PackageChange change : PackageChange.between(Path.of(jars[i]), Path.of(jars[i + 1]))) {
-                System.out.print(change.describe());
-                compatible &= change.verdict().passes();
+    public static void main(String[] arguments) throws Exception {
+        Path file = Path.of(arguments[1]);
+        Api api = Api.of(Stream.of(arguments).skip(2).map(Path::of).toList());
+        switch (arguments[0]) {
+            case "describe" -> Files.write(file, ApiText.write(api));
+            case "compare" -> {
+                List<PackageChange> changes = PackageChange.between(ApiText.read(Files.readAllLines(file)), api);
+                changes.forEach(change -> System.out.print(change.describe()));
+                System.exit(changes.stream().allMatch(change -> change.verdict().passes()) ? 0 : 1);
             }
+            default -> throw new IllegalArgumentException("unknown command " + arguments[0]);
         }
-        System.exit(compatible ? 0 : 1);
     }
 }

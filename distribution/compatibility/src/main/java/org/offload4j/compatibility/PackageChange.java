@@ -2,12 +2,11 @@ package org.offload4j.compatibility;
 
 import aQute.bnd.differ.Baseline;
 import aQute.bnd.differ.DiffPluginImpl;
-import aQute.bnd.osgi.Jar;
+import aQute.bnd.osgi.Instructions;
 import aQute.bnd.osgi.Processor;
 import aQute.bnd.service.diff.Delta;
 import aQute.bnd.service.diff.Diff;
 import aQute.bnd.service.diff.Type;
-import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -34,13 +33,10 @@ record PackageChange(String name, Verdict verdict, String neededVersion, List<St
         }
     }
 
-    static List<PackageChange> between(Path earlier, Path current) throws Exception {
-        try (Processor reporter = new Processor();
-                Jar earlierJar = new Jar(earlier.toFile());
-                Jar currentJar = new Jar(current.toFile())) {
+    static List<PackageChange> between(Api earlier, Api current) throws Exception {
+        try (Processor reporter = new Processor()) {
             return new Baseline(reporter, new DiffPluginImpl())
-                    .baseline(currentJar, earlierJar, null).stream()
-                            .filter(info -> !info.packageName.endsWith(".internal"))
+                    .baseline(current.tree(), current.exports(), earlier.tree(), earlier.exports(), new Instructions()).stream()
                             .map(PackageChange::of)
                             .sorted(Comparator.comparing(PackageChange::name))
                             .toList();

@@ -10,10 +10,17 @@ import org.junit.jupiter.api.io.TempDir;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
 
-/** Compares this build with a commit of a repository that the test makes. */
+/** Compares this build with the releases, and with a commit of a repository that the test makes. */
 class CompatibleIT {
     @TempDir
     Path earlier;
+
+    @Test
+    void codeThatWasBuiltAgainstAReleaseStillWorks() {
+        Command result = Command.offload(earlier, "compatible");
+        assertThat(result.status()).as("%s%s", result.out(), result.err()).isZero();
+        assertThat(result.out()).contains("org.offload4j: ", "org.offload4j.spi: ", "org.offload4j.openmp: ");
+    }
 
     @Test
     void namesAMethodThatHasGoneSinceACommit() throws IOException {

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.offload4j.Device;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
@@ -23,27 +26,22 @@ import org.offload4j.itests.support.Command;
 import org.offload4j.itests.support.StandIn;
 import org.offload4j.itests.support.Vendor;
 
-/** What was written for the first release of offload.h, or built with it, still works. */
+/** What was written for a release of offload.h, or built with it, still works. */
 class ReleasedKernelsIT {
-    private static final String RELEASE = "20c076e";
+    private static final String RELEASES = "org.offload4j.itests.support.Checkout#releases";
     private static final int NODES = 8192;
 
     @TempDir
     Path folder;
 
-    @Test
-    void itsImagesLoadAndShareTheHeapWithNewOnes() throws IOException {
+    @ParameterizedTest
+    @MethodSource(RELEASES)
+    void itsImagesLoadAndShareTheHeapWithNewOnes(Path release) throws IOException {
         Command.assumeInstalled("clang-22");
-        String root = Checkout.file("").toString();
-        assumeTrue(Command.run("git", "-C", root, "cat-file", "-e", RELEASE).status() == 0, "there is no history");
-        Command.succeed(folder, "sh -c", "git -C \"$0\" archive " + RELEASE + " device-rtl/include | tar -x", root);
+        assumeTrue(System.getProperty("os.arch").equals("amd64"), "the recorded code is for x86-64");
+        Command.succeed(folder, "cc -shared -o host", release.resolve("chains-host.s"), "-lm");
+        Files.write(folder.resolve("cuda"), unescape(release.resolve("chains-cuda.txt")));
         Path source = Checkout.example("chains.c");
-        Command.succeed(folder, "cc -O2 -fPIC -shared -Idevice-rtl/include -o host", source);
-        Command.succeed(
-                folder,
-                "clang-22 -O2 -ffreestanding -nogpulib --target=nvptx64-nvidia-cuda -march=sm_80"
-                        + " --cuda-feature=+ptx78 -Idevice-rtl/include -S -o cuda",
-                source);
         try (var _ = new StandIn(Vendor.CUDA);
                 Offload offload = Offload.open()) {
             for (String backend : List.of("host", "cuda")) {
@@ -56,6 +54,25 @@ class ReleasedKernelsIT {
                 }
             }
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource(RELEASES)
+    void itsContainerOfSeveralImagesIsListedAndRuns(Path release) throws IOException {
+        Files.write(folder.resolve("saxpy.bin"), unescape(release.resolve("saxpy-container.txt")));
+        Command result = Command.offload(
+                folder,
+                "--stand-ins",
+                "-c",
+                "inspect saxpy.bin; run saxpy.bin saxpy 3 2 1,2,3 10,20,30 --device cuda:0");
+        assertThat(result.out())
+                .as(result.err())
+                .containsSubsequence("sm_80 PTX", "saxpy(long n, float a,", "sm_90 PTX", "y = [12.0, 24.0, 36.0]");
+    }
+
+    /** The bytes that were recorded as text, with octal escapes. */
+    private static byte[] unescape(Path file) throws IOException {
+        return Files.readString(file).translateEscapes().getBytes(StandardCharsets.ISO_8859_1);
     }
 
     private static void buildAndFree(DeviceQueue queue, Program builder, Program other) {

@@ -1,6 +1,10 @@
 package org.offload4j.itests.support;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Finds the project's files. */
 public final class Checkout {
@@ -19,6 +23,13 @@ public final class Checkout {
     /** A bundle that the launcher carries. */
     public static Path shipped(String artifact) {
         return file("distribution/launcher/target/classes/org/offload4j/launcher/bundles/" + artifact + ".jar");
+    }
+
+    /** The folders that {@code ./offload compatible --record} has written, one for each release. */
+    public static List<Path> releases() throws IOException {
+        try (Stream<Path> folders = Files.list(file("distribution/compatibility/releases"))) {
+            return folders.sorted().toList();
+        }
     }
 
     public static Path example(String name) {
