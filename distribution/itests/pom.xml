@@ -138,6 +138,8 @@
         <configuration>
           <!-- Many tests wait, or keep one core busy. Some count temporary files, so each JVM has a folder of its own. -->
           <forkCount>2</forkCount>
+          <!-- The short tests of the API come last, so that neither JVM is left to end a long one alone. -->
+          <runOrder>reversealphabetical</runOrder>
           <workingDirectory>${java.io.tmpdir}/offload4j-tests-${user.name}-${surefire.forkNumber}</workingDirectory>
           <argLine>${test.jvm.flags} -Djava.io.tmpdir=${java.io.tmpdir}/offload4j-tests-${user.name}-${surefire.forkNumber}</argLine>
           <systemPropertyVariables>

@@ -17,6 +17,10 @@ struct si_memory *si_allocate(const void *owner, enum si_place place, size_t byt
     if (place != SI_BORROWED) {
         start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED) return NULL;
+#ifndef SI_INSTANT
+        /* Every operation changes the protection of all device memory, at a cost for each page. */
+        if (place == SI_DEVICE) madvise(start, bytes, MADV_HUGEPAGE);
+#endif
         memset(start, 0xa5, bytes < 65536 ? bytes : 65536);
     }
     struct si_memory *memory =

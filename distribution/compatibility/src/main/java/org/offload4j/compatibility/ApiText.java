@@ -38,7 +38,9 @@ final class ApiText {
 
     private static Stream<String> lines(Element element, String indent) {
         boolean isMember = element.type() == Type.METHOD || element.type() == Type.FIELD;
-        if (isMember && element.children().stream().allMatch(child -> child.children().isEmpty())) {
+        if (isMember
+                && element.children().stream()
+                        .allMatch(child -> child.children().isEmpty())) {
             return Stream.of(Stream.concat(Stream.of(element), element.children().stream())
                     .map(ApiText::words)
                     .collect(Collectors.joining(DETAIL, indent, "")));

@@ -36,7 +36,13 @@ record PackageChange(String name, Verdict verdict, String neededVersion, List<St
     static List<PackageChange> between(Api earlier, Api current) throws Exception {
         try (Processor reporter = new Processor()) {
             return new Baseline(reporter, new DiffPluginImpl())
-                    .baseline(current.tree(), current.exports(), earlier.tree(), earlier.exports(), new Instructions()).stream()
+                            .baseline(
+                                    current.tree(),
+                                    current.exports(),
+                                    earlier.tree(),
+                                    earlier.exports(),
+                                    new Instructions())
+                            .stream()
                             .map(PackageChange::of)
                             .sorted(Comparator.comparing(PackageChange::name))
                             .toList();

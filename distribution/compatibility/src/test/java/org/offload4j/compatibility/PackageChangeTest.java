@@ -38,9 +38,7 @@ class PackageChangeTest {
             throws Exception {
         Path earlier = bundle("earlier", type + " {" + before + "}", "p;version=1.0.0");
         Path current = bundle("current", type + " {" + after + "}", "p;version=" + version);
-        assertThat(between(earlier, current))
-                .extracting(PackageChange::verdict)
-                .containsExactly(verdict);
+        assertThat(between(earlier, current)).extracting(PackageChange::verdict).containsExactly(verdict);
     }
 
     @ParameterizedTest
@@ -61,7 +59,9 @@ class PackageChangeTest {
     @Test
     void theTextKeepsAConstantThatLooksLikeItsOwnSyntax() throws Exception {
         Path jar = bundle(
-                "odd", "public interface T { String S = \"a; b\\n\\\\ [minor]\"; String EMPTY = \"\"; }", "p;version=1");
+                "odd",
+                "public interface T { String S = \"a; b\\n\\\\ [minor]\"; String EMPTY = \"\"; }",
+                "p;version=1");
         assertThat(between(jar, jar)).extracting(PackageChange::verdict).containsExactly(Verdict.UNCHANGED);
     }
 

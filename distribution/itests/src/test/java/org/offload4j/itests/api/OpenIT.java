@@ -158,7 +158,7 @@ class OpenIT {
     @Test
     void theReadmeExampleRunsAndLeavesNoTemporaryFile(@TempDir Path temporary) throws IOException {
         ProcessBuilder process = Command.offloadProcess(Checkout.file(""), "java", "distribution/examples/Saxpy.java");
-        process.environment().put("OFFLOAD_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary);
+        Command.addJavaOption(process, "-Djava.io.tmpdir=" + temporary);
 
         assertThat(Command.run(process)).isEqualTo(new Command(0, "[12.0, 24.0, 36.0]\n", ""));
         assertThat(temporary).isEmptyDirectory();

@@ -37,7 +37,6 @@ class ReportIT {
     private ProcessBuilder offload(String... words) {
         ProcessBuilder builder = Command.offloadProcess(folder, words);
         builder.environment().put("OFFLOAD_REPORT_MILLIS", "1");
-        builder.environment().put("OFFLOAD_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         return builder;
     }
 

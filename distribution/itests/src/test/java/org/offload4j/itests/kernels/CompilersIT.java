@@ -65,7 +65,7 @@ class CompilersIT {
         builder.environment().putAll(compilers);
         builder.environment().put("OFFLOAD_CUDA_LIBRARY", Vendor.CUDA.library().toString());
         builder.environment().put("OFFLOAD_DEFAULT_DEVICE", "cuda:0");
-        builder.environment().put("OFFLOAD_JAVA_OPTIONS", "-Doffload4j.selftest.compile=true");
+        Command.addJavaOption(builder, "-Doffload4j.selftest.compile=true");
         return Command.run(builder);
     }
 

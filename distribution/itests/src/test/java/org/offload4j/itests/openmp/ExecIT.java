@@ -218,8 +218,6 @@ class ExecIT {
         ProcessBuilder builder =
                 Command.offloadProcess(folder, "exec", Clang.program(source).toString());
         builder.command().addAll(List.of(arguments));
-        // These runs are too short for the second compiler to repay its time.
-        builder.environment().put("OFFLOAD_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
         builder.environment().putAll(variables);
         return builder;
     }

@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 
 /** A child process that has run to its end. */
 public record Command(int status, String out, String err) {
+    private static final String JAVA_OPTIONS = "OFFLOAD_JAVA_OPTIONS";
+
     /** Runs the checkout's {@code ./offload} in a folder, over the jars that this build has made. */
     public static Command offload(Path folder, String... arguments) {
         return run(offloadProcess(folder, arguments));
@@ -28,7 +30,13 @@ public record Command(int status, String out, String err) {
         builder.environment().put("OFFLOAD_DEPLOY", folder.resolve("deploy").toString());
         builder.environment().remove("OFFLOAD_NCC");
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        builder.environment().put(JAVA_OPTIONS, QuickStart.OPTIONS);
         return builder;
+    }
+
+    /** Adds to the options of the JVM that {@link #offloadProcess} starts. */
+    public static void addJavaOption(ProcessBuilder offload, String option) {
+        offload.environment().merge(JAVA_OPTIONS, option, (others, added) -> others + " " + added);
     }
 
     public static Command run(String... command) {

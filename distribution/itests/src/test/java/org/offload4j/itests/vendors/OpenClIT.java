@@ -137,7 +137,7 @@ class OpenClIT {
     void aDriverDoesNotChangeHowJavaBehaves() {
         for (int time = 0; time < 2; time++) {
             Command result = run(
-                    Map.of("POCL_CACHE_DIR", folder.toString()),
+                    Map.of("POCL_CACHE_DIR", folder.toString(), "OFFLOAD_JAVA_OPTIONS", ""),
                     "java",
                     Checkout.file("distribution/itests/src/test/programs/Signals.java")
                             .toString(),
