@@ -56,7 +56,9 @@
     <maven.install.skip>${offload4j.unpublished}</maven.install.skip>
     <maven.deploy.skip>${offload4j.unpublished}</maven.deploy.skip>
     <maven.source.skip>${offload4j.unpublished}</maven.source.skip>
-    <maven.javadoc.skip>${offload4j.unpublished}</maven.javadoc.skip>
+    <!-- ./offload test sets this. A module whose Javadoc is tested sets maven.javadoc.skip to false. -->
+    <skip.untested.javadoc>${offload4j.unpublished}</skip.untested.javadoc>
+    <maven.javadoc.skip>${skip.untested.javadoc}</maven.javadoc.skip>
     <doclint>none</doclint>
   </properties>
 
@@ -539,6 +541,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
+                    <arg>-Xdoclint:reference/protected</arg>
                     <arg>${errorprone.flags} -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>

@@ -13,6 +13,7 @@
   <name>Offload4j API</name>
 
   <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
     <doclint>all,-missing</doclint>
   </properties>
 

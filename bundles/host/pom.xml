@@ -12,6 +12,10 @@
   <artifactId>offload4j-host</artifactId>
   <name>Offload4j host backend</name>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.offload4j</groupId>

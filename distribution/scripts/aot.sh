@@ -79,6 +79,7 @@ make_aot_cache() (
         "${java[@]}" -XX:AOTMode=create -XX:AOTCache=draft &>>"$aot.log" &&
         mv draft "$aot" && rm "$aot.log"
     cd .. && rm -rf "$work"
-    ls -t | grep -E '^[0-9]+[.]aot([.]log)?$' | tail -n "+$((MOST_AOT_CACHES + 1))" | xargs rm -f
+    find . -maxdepth 1 -regex '[.]/[0-9]+[.]aot\([.]log\)?' -printf '%T@ %f\n' | sort -rn |
+        tail -n "+$((MOST_AOT_CACHES + 1))" | cut -d' ' -f2 | xargs rm -f
     [ -f "$aot" ]
 )

@@ -1,7 +1,47 @@
-# ./offload test [MAVEN OPTION...]: every check.
+# ./offload test [--quick] [MAVEN OPTION...]: every check, or those for each commit.
+
+# shellcheck source=distribution/scripts/lint.sh
+source "$scripts/lint.sh"
+
+# What --quick runs of the integration tests: the API, the lifecycle and the releases, without the long ones.
+QUICK_TESTS='**/api/*IT,**/lifecycle/*IT,Released*IT,CompatibleIT#codeThatWasBuiltAgainstAReleaseStillWorks'
+QUICK_TESTS+=',!ChaosIT,!CyclesIT,!DemoIT,!ExitIT,!ReinstallIT,!SlowTeardownIT,!MemoryIT#sizesAndOffsetsWorkBeyond*'
+
+need_nvidia_packages() {
+    need_conda cuda-13 "the checks against NVIDIA's header, link stub and CUDA 13 driver" \
+        cuda-compat=13.2 cuda-cudart-dev_linux-64=13.2 cuda-driver-dev_linux-64=13.2
+    need_conda cuda-12 "the check against NVIDIA's CUDA 12 driver" cuda-compat=12.9
+    need_nvidia_tools "the tests that compile with NVRTC"
+    need_conda nvrtc-12 "the test of an older NVRTC" cuda-nvrtc=12.0
+    command -v nvcc >/dev/null || say "nvcc is not installed, so the checks against NVIDIA's own tools are left out"
+}
+
+# Waits for each job in $jobs, and fails if any did.
+finish_jobs() {
+    local job status=0
+    for job in "${jobs[@]}"; do
+        wait "$job" || status=$?
+    done
+    jobs=()
+    return "$status"
+}
+
+jobs=()
+# Only the tests of the Javadoc's jars need Javadoc to run. The compiler checks the links in every module.
+options=(--threads 2 -Dskip.untested.javadoc)
+if [ "${1:-}" = --quick ]; then
+    shift
+    options+=(-Dmaven.javadoc.skip '-Dsurefire.excludes=**/CloseTest*' "-Dit.test=$QUICK_TESTS")
+else
+    need_nvidia_packages &
+    jobs+=($!)
+    # A few chosen tests would not repay the training.
+    [[ $* == *-Dit.test=* ]] || options+=(-Ditests.aot)
+fi
 
 need_packages \
     clang-format-22 'command -v clang-format-22' 'the check of the format of C sources' \
+    shellcheck 'command -v shellcheck' 'the check of shell scripts' \
     clang-22 'command -v clang-22' 'the tests that compile kernels with clang' \
     clang-19 'command -v clang-19' 'the test of an older clang' \
     lld-22 'command -v ld.lld-22' 'the tests that build for AMD GPUs' \
@@ -19,28 +59,23 @@ need_packages \
     tmux 'command -v tmux' 'the tests of the shell in a terminal'
 command -v "${CC:-cc}" >/dev/null || fail "the tests need a C compiler; install the packages gcc and libc6-dev"
 
-need_conda cuda-13 "the checks against NVIDIA's header, link stub and CUDA 13 driver" \
-    cuda-compat=13.2 cuda-cudart-dev_linux-64=13.2 cuda-driver-dev_linux-64=13.2
-need_conda cuda-12 "the check against NVIDIA's CUDA 12 driver" cuda-compat=12.9
-need_nvidia_tools "the tests that compile with NVRTC"
-need_conda nvrtc-12 "the test of an older NVRTC" cuda-nvrtc=12.0
-command -v nvcc >/dev/null || say "nvcc is not installed, so the checks against NVIDIA's own tools are left out"
+finish_jobs
 
-mapfile -d '' c_files < <(find "$root" \( -name target -o -name '.?*' \) ! -path "$root" -prune -o -name '*.[ch]' -print0)
-if command -v clang-format-22 >/dev/null; then
-    clang-format-22 --dry-run -Werror "${c_files[@]}" || fail "format the C sources with clang-format-22 -i"
-fi
-for file in "${c_files[@]}"; do
-    # The stand-ins, the benchmarks' peers and the OpenMP code need more than this, and get these flags when they are built.
-    # dialect.c defines names of offload.h for itself, which only the runtime's compiler allows for.
-    [[ $file == *.h || $file == */kernels/dialect.c ]] ||
-        [[ $file == */benchmarks/*/peers/* || $file == */stand-ins/* || ${file#"$root"} == */openmp/* ]] ||
-        "${CC:-cc}" -std=gnu17 -O2 -Wall -Wextra -Werror -fopenmp -DOFFLOAD_ALL_MATHS -I"$root/device-rtl/include" \
-            -c "$file" -o /dev/null
-done
+check_c_format
+check_shell_scripts
+# These use the core that is idle while Maven builds the API and the runtime.
+check_c_warnings &
+jobs+=($!)
+"$root/distribution/stand-ins/build.sh" &
+jobs+=($!)
 
 mkdir -p "$root/.build"
 touch "$root/.build/tested"
+# Error Prone is loaded anew for each module. With the usual sizes, the JVM keeps collecting its classes and their code.
+export MAVEN_OPTS="-Xms1g -XX:MetaspaceSize=512m -XX:ReservedCodeCacheSize=240m ${MAVEN_OPTS:-}"
+status=0
 # From clean, because classes from a quick build would count as up to date and escape Error Prone.
-OFFLOAD_NO_BUILD=1 maven clean verify "$@"
+OFFLOAD_NO_BUILD=1 maven clean verify "${options[@]}" "$@" || status=$?
+finish_jobs || fail "the C sources did not compile cleanly; the messages are near the start of the output"
+[ "$status" = 0 ] || exit "$status"
 [ $# -gt 0 ] || mv "$root/.build/tested" "$root/.build/launcher.stamp"

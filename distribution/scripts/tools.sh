@@ -49,11 +49,14 @@ need_packages() {
     if command -v apt-get >/dev/null && "${as_root[@]}" true 2>/dev/null; then
         say "installing the missing Debian packages: ${packages[*]}"
         "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
+        local -a install=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends)
         local package
-        for package in "${packages[@]}"; do
-            "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
-                "$package" >&2 </dev/null || true
-        done
+        # One run is much quicker, but installs nothing if any package is unknown.
+        if ! "${install[@]}" "${packages[@]}" >&2 </dev/null; then
+            for package in "${packages[@]}"; do
+                "${install[@]}" "$package" >&2 </dev/null || true
+            done
+        fi
     fi
     local i skipped=0
     for i in "${!packages[@]}"; do

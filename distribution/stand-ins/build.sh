@@ -28,7 +28,7 @@ driver() {
     for source in "$1"/*.c; do
         [[ $source == *_test.c ]] || sources+=("$source")
     done
-    local build=("${compile[@]}" -Icommon -DSI_TARGET="\"$PWD/target\"" "${sources[@]}" "${@:3}" -pthread -Wl,-Bsymbolic,-z,nodelete,-soname,"$2")
+    local build=("${compile[@]}" -Icommon -DSI_TARGET="\"$PWD/target\"" "${sources[@]}" "${@:3}" -pthread "-Wl,-Bsymbolic,-z,nodelete,-soname,$2")
     mkdir target/{lib,instant}/"$1"
     "${build[@]}" -DSI_INSTANT -Wno-unused -o "target/instant/$1/$2" &
     "${build[@]}" -o "target/lib/$1/$2"

@@ -1,0 +1,44 @@
+# The checks of C sources and shell scripts that need no build. For test.sh.
+
+# Takes tests for find, and prints the paths of the checkout's sources that pass them, each ended by a zero byte.
+find_sources() {
+    find . -mindepth 1 \( -name target ! -path '*/src/*' -o -name '.*' ! -name .ci \) -prune -o -type f \( "$@" \) -print0
+}
+
+check_c_format() (
+    command -v clang-format-22 >/dev/null || exit 0
+    cd "$root" || exit
+    find_sources -name '*.[ch]' | xargs -0 clang-format-22 --dry-run -Werror ||
+        fail "format the C sources with clang-format-22 -i"
+)
+
+check_c_warnings() (
+    cd "$root" || exit
+    # The stand-ins, the benchmarks' peers and the OpenMP code need more than this, and get these flags when they are built.
+    # dialect.c defines names of offload.h for itself, which only the runtime's compiler allows for.
+    find_sources -name '*.c' ! -path '*/kernels/dialect.c' ! -path '*/benchmarks/*/peers/*' ! -path '*/stand-ins/*' \
+        ! -path '*/openmp/*' |
+        xargs -0 -n 1 "${CC:-cc}" -std=gnu17 -O2 -Wall -Wextra -Werror -fopenmp -DOFFLOAD_ALL_MATHS -Idevice-rtl/include \
+            -c -o /dev/null || fail "the C sources have warnings"
+)
+
+check_shell_scripts() (
+    command -v shellcheck >/dev/null || exit 0
+    cd "$root" || exit
+    local file first
+    local -a programs=() parts=()
+    while IFS= read -rd '' file; do
+        IFS= read -rn 80 first <"$file" || true
+        if [[ $first == '#!'*sh ]]; then
+            programs+=("$file")
+        elif [[ $file == *.sh ]]; then
+            parts+=("$file")
+        fi
+    done < <(find_sources -name '*.sh' -o ! -name '*.*')
+    # A file that is sourced shares its variables with the program. The first run checks those, and the second makes
+    # sure that no file is missed.
+    if ! shellcheck --external-sources --check-sourced "${programs[@]}" ||
+        ! shellcheck --external-sources --shell=bash --exclude=SC2034,SC2154 "${parts[@]}"; then
+        fail "fix what shellcheck has found"
+    fi
+)
