@@ -32,6 +32,7 @@ final class ToyDevice implements DeviceDriver {
     }
 
     @Override
+    @SuppressWarnings("MustBeClosedChecker") // free closes it.
     public long allocate(MemoryKind kind, long bytes) {
         Arena arena = Arena.ofShared();
         long address = arena.allocate(bytes, ALIGNMENT).address();

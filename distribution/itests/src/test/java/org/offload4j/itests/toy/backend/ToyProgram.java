@@ -32,7 +32,9 @@ final class ToyProgram implements DriverProgram {
             .map(ScalarType::valueOf)
             .toList();
 
+    @SuppressWarnings("MustBeClosedChecker") // unload closes it.
     private final Arena arena = Arena.ofShared();
+
     private final List<String> names;
     private final SymbolLookup library;
 
