@@ -2,7 +2,6 @@ package org.offload4j.runtime.buffer;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
@@ -34,8 +33,7 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
     private final MemoryKind kind;
     private final long bytes;
 
-    @GuardedBy("this")
-    private @Nullable Arena viewArena;
+    
 
     private volatile boolean keptInPlace;
 
@@ -87,7 +85,7 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
     /** Why a reload cannot move it, if it cannot. */
     Optional<Obstacle> obstacle() {
         boolean fixed = keptInPlace && !isClosed();
-        if (page == null || !(fixed || (kind == MemoryKind.SHARED && pools.viewed.contains(this)))) {
+        if (page == null || !(fixed || (kind == MemoryKind.SHARED && pools.views.containsKey(this)))) {
             return Optional.empty();
         }
         String reason = fixed
@@ -113,24 +111,21 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
         if (isClosed()) {
             throw device().closed("the buffer", isRevoked());
         }
-        if (viewArena == null) {
-            pools.viewed.add(this);
-            viewArena = Arena.ofShared();
-        }
-        return unscoped().reinterpret(viewArena, null);
+        return unscoped().reinterpret(pools.views.computeIfAbsent(this, _ -> Arena.ofShared()), null);
     }
 
     /** Returns false if a native call or I/O is using the view. */
     synchronized boolean closeView() {
         assert LockRank.ALLOCATION.allows(this);
-        if (viewArena != null && viewArena.scope().isAlive()) {
+        Arena arena = pools.views.get(this);
+        if (arena != null) {
             try {
-                viewArena.close();
+                arena.close();
             } catch (IllegalStateException inUse) {
                 return false;
             }
-        }
-        pools.viewed.remove(this);
+        pools.views.remove(this);
+}
         return true;
     }
 

@@ -77,7 +77,7 @@ public final class DeviceMemory {
     /** The buffers that a reload cannot move. One whose owner has closed may still have a segment in use. */
     public Stream<Obstacle> obstacles() {
         return Stream.concat(
-                        pools.viewed.stream().filter(Allocation::isClosed),
+                        pools.views.keySet().stream().filter(Allocation::isClosed),
                         ledgers().flatMap(ledger -> ledger.allocations().stream()))
                 .flatMap(allocation -> allocation.obstacle().stream());
     }

@@ -1,9 +1,11 @@
 package org.offload4j.runtime.buffer;
 
+import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -36,8 +38,8 @@ public final class DevicePools {
     /** The allocations that are closed, and wait for queued work or for the use of a segment to end. */
     final Set<Allocation> pending = ConcurrentHashMap.newKeySet();
 
-    /** The allocations of which a user has a segment. */
-    final Set<Allocation> viewed = ConcurrentHashMap.newKeySet();
+    /** The arenas of users' segments. An entry changes only under its allocation's monitor. */
+    final Map<Allocation, Arena> views = new ConcurrentHashMap<>();
 
     private final DriverUsage usage = new DriverUsage();
     private final MemoryPool[] pools;
@@ -126,7 +128,7 @@ public final class DevicePools {
         boolean couldFit = kind == MemoryKind.PINNED || bytes <= device.info().memoryBytes();
         // A read into a segment may never end.
         List<Allocation> awaited = new ArrayList<>(couldFit ? pending : Set.of());
-        awaited.removeIf(viewed::contains);
+        awaited.removeIf(views::containsKey);
         while (true) {
             trim();
             try {
@@ -196,8 +198,8 @@ public final class DevicePools {
 
     /** Ends users' segments, and returns false if a native call or I/O is still using one. */
     public boolean closeViews() {
-        viewed.forEach(Allocation::closeView);
-        return viewed.isEmpty();
+        views.keySet().forEach(Allocation::closeView);
+        return views.isEmpty();
     }
 
     /** What a reload has to copy. Pinned pages are the runtime's own, and stay where they are. */

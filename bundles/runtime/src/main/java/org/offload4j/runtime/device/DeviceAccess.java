@@ -13,6 +13,7 @@ import org.offload4j.DeviceInfo;
 import org.offload4j.DeviceLostException;
 import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
+import org.offload4j.Grid;
 import org.offload4j.OffloadException;
 import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
@@ -20,10 +21,12 @@ import org.offload4j.runtime.concurrent.LockRank;
 import org.offload4j.runtime.config.Settings;
 import org.offload4j.runtime.trace.Tracer;
 import org.offload4j.spi.DeviceDriver;
+import org.offload4j.spi.DriverKernel;
+import org.offload4j.spi.DriverQueue;
 
 /**
- * The only way to a device's driver. Every driver call is a lambda that is passed to {@link #call}, {@link #callLong},
- * {@link #run} or {@link #release}, inside the gate or from the teardown. Whatever the driver throws, the caller sees an
+ * The only way to a device's driver. Every driver call is made here, mostly as a lambda that is passed to {@link #call} or
+ * {@link #run}, inside the gate or from the teardown. Whatever the driver throws, the caller sees an
  * {@link OffloadException}. So any other {@code Error} comes from the runtime's own code, such as a full Java heap.
  *
  * <p>It forgets the driver at the teardown, so that a stale handle keeps no backend's class loader alive.
@@ -127,6 +130,32 @@ public final class DeviceAccess {
     public void run(Consumer<DeviceDriver> call) {
         try {
             call.accept(driver());
+        } catch (Throwable e) {
+            throw failure(e);
+        }
+    }
+
+    // The three calls of a launch have methods of their own, since the JIT compiler does not always remove a lambda.
+
+    public void launch(DriverQueue queue, DriverKernel kernel, Grid grid, long[] arguments) {
+        try {
+            queue.launch(kernel, grid, arguments);
+        } catch (Throwable e) {
+            throw failure(e);
+        }
+    }
+
+    public boolean runNow(DriverQueue queue, DriverKernel kernel, Grid grid, long[] arguments) {
+        try {
+            return queue.runNow(kernel, grid, arguments);
+        } catch (Throwable e) {
+            throw failure(e);
+        }
+    }
+
+    public long poll(DriverQueue queue, long wanted) {
+        try {
+            return queue.poll(wanted);
         } catch (Throwable e) {
             throw failure(e);
         }

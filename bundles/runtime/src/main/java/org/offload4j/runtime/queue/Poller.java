@@ -23,7 +23,7 @@ public final class Poller {
     /** Returns how many operations are known to have finished. */
     long poll(DriverQueue queue, long wanted) {
         try {
-            long reached = device.callLong(_ -> queue.poll(wanted));
+            long reached = device.poll(queue, wanted);
             failing = false;
             return reached;
         } catch (OffloadException e) {

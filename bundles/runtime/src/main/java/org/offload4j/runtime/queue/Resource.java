@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.runtime.concurrent.Fields;
 import org.offload4j.runtime.device.DeviceAccess;
@@ -30,11 +28,6 @@ public abstract class Resource extends Cleanup {
     private volatile Uses.@Nullable Use first;
 
     private volatile @Nullable Uses others;
-
-    /** The uses that its release waits for, from the last to the first. Null until it has had to wait. */
-    private @Nullable List<Uses.Use> awaited;
-
-    private int awaitedLeft;
 
     protected abstract DeviceAccess device();
 
@@ -96,12 +89,16 @@ public abstract class Resource extends Cleanup {
         use = new Uses.Use(timeline, padding());
         Uses.Use known = first;
         if ((known != null && !known.timeline.isDestroyed()) || !FIRST.compareAndSet(this, known, use)) {
-            if (more == null) {
-                OTHERS.compareAndSet(this, (Uses) null, new Uses());
-            }
-            requireNonNull(others).add(use);
+            others().add(use);
         }
         return use;
+    }
+
+    private Uses others() {
+        if (others == null) {
+            OTHERS.compareAndSet(this, (Uses) null, new Uses());
+        }
+        return requireNonNull(others);
     }
 
     /** For a closed resource: whether a quick look shows that no work uses it. */
@@ -116,22 +113,18 @@ public abstract class Resource extends Cleanup {
         if (device().isRetired()) {
             return true;
         }
-        if (awaited == null && !isPlainlyUnused()) {
-            Uses more = others;
-            List<Uses.Use> all = new ArrayList<>(more == null ? List.of() : more.all());
-            all.add(requireNonNull(first));
-            awaited = all;
-            awaitedLeft = all.size();
+        if (isPlainlyUnused()) {
+            return tryRelease();
         }
-        while (awaitedLeft > 0) {
-            Uses.Use use = requireNonNull(awaited).get(--awaitedLeft);
+        Uses all = others();
+        for (Uses.Use use = all.nextAwaited(requireNonNull(first)); use != null; use = all.nextAwaited(use)) {
             if (!use.hasPassed()) {
                 try {
                     onDeferred();
                     use.timeline.defer(use.number(), this);
                     return true;
                 } catch (Throwable e) {
-                    awaitedLeft++;
+                    all.awaitAgain();
                     throw e;
                 }
             }

@@ -32,7 +32,7 @@ public final class Submission implements AutoCloseable {
 
     public long launch(String name, DriverKernel kernel, Grid grid, long[] arguments) {
         kernels.add(name);
-        device.run(_ -> queue().launch(kernel, grid, arguments));
+        device.launch(queue(), kernel, grid, arguments);
         return timeline.countQueued();
     }
 
@@ -42,7 +42,7 @@ public final class Submission implements AutoCloseable {
             return false;
         }
         kernels.add(name);
-        return done(device.call(_ -> queue().runNow(kernel, grid, arguments)));
+        return done(device.runNow(queue(), kernel, grid, arguments));
     }
 
     public long copy(MemoryKind fromKind, long from, MemoryKind toKind, long to, long bytes) {

@@ -2,7 +2,8 @@ package org.offload4j.runtime.queue;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,8 @@ final class Uses {
 
     private final Map<Timeline, Use> byTimeline = new ConcurrentHashMap<>();
     private volatile int pruneAt = FEW;
+    private @Nullable List<Use> awaited;
+    private int passed;
 
     @Nullable
     Use find(Timeline timeline) {
@@ -55,7 +58,19 @@ final class Uses {
         byTimeline.put(use.timeline, use);
     }
 
-    Collection<Use> all() {
-        return byTimeline.values();
+    /** For the clean-up of a closed resource. Returns each use once, with one that is not in the map, and then null. */
+    @Nullable
+    Use nextAwaited(Use extra) {
+        if (awaited == null) {
+            List<Use> all = new ArrayList<>(byTimeline.values());
+            all.add(extra);
+            awaited = all;
+        }
+        return passed < awaited.size() ? awaited.get(passed++) : null;
+    }
+
+    /** Takes back the last answer of {@link #nextAwaited}. */
+    void awaitAgain() {
+        passed--;
     }
 }
