@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.ExitTeardown;
 import org.offload4j.internal.Lease;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.concurrent.LockRank;
@@ -61,7 +62,9 @@ public final class OffloadRuntime {
 
     public void checkRunning() {
         if (state.isShutDown()) {
-            throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime is uninitialised: it has been shut down");
+            throw new OffloadException(
+                    ErrorCode.UNINITIALISED,
+                    "the runtime is uninitialised: it has been shut down" + ExitTeardown.hint());
         }
     }
 

@@ -15,6 +15,7 @@ import org.offload4j.DeviceRemovedException;
 import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.ExitTeardown;
 import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 import org.offload4j.runtime.concurrent.LockRank;
@@ -262,10 +263,13 @@ public final class DeviceAccess {
     }
 
     public DeviceRemovedException removed() {
+        String hint = ExitTeardown.hint();
         return gate.runtime.isShutDown()
                 ? new DeviceRemovedException(
-                        ErrorCode.UNINITIALISED, id + " has gone: the runtime is uninitialised after its shutdown")
-                : new DeviceRemovedException(ErrorCode.DEVICE_REMOVED, id + " has been removed: its backend stopped");
+                        ErrorCode.UNINITIALISED,
+                        id + " has gone: the runtime is uninitialised after its shutdown" + hint)
+                : new DeviceRemovedException(
+                        ErrorCode.DEVICE_REMOVED, id + " has been removed: its backend stopped" + hint);
     }
 
     private DeviceLostException lost() {

@@ -26,7 +26,8 @@ class ExitIT {
     @ParameterizedTest
     @EnumSource(names = "HOOK_SAVES", mode = EnumSource.Mode.EXCLUDE)
     void exitFreesBeforeDeinit(ExitingProgram.Ending ending) throws Exception {
-        assertEndsCleanly(ending, Map.of());
+        boolean endless = ending == ExitingProgram.Ending.ENDLESS_KERNEL;
+        assertEndsCleanly(ending, endless ? Map.of("OFFLOAD_DRAIN_MILLIS", "100") : Map.of());
     }
 
     @ParameterizedTest

@@ -1,6 +1,7 @@
 package org.offload4j.itests.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.offload4j.itests.lifecycle.Waits.until;
 
 import java.lang.reflect.Field;
@@ -92,6 +93,7 @@ final class ExitingProgram {
                 "both backends have ended",
                 () -> Stream.of("test", "host").allMatch(name -> steps.of(name).contains(Step.PLUGIN_DEINITIALISED)));
         if (ending == Ending.HOOK_CLOSES_LATE) {
+            assertThatThrownBy(work.getLast()::assertWorks).hasMessageContaining("exit.teardown=off");
             work.forEach(Workload::close);
             offload.close();
             work.forEach(stale -> stale.assertRevoked(ErrorCode.UNINITIALISED));
