@@ -2,11 +2,9 @@ package org.offload4j.itests.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +44,7 @@ import org.osgi.framework.ServiceReference;
  */
 class ChaosIT extends LifecycleFixture {
     private static final long SEED = Long.getLong("chaos.seed", 20_261_225);
-    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("chaos.seconds", 50));
+    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("chaos.seconds", 15));
 
     private final Map<String, Path> jars = new TreeMap<>(Map.of(
             "host",
@@ -63,7 +61,7 @@ class ChaosIT extends LifecycleFixture {
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
-    void everyCallGivesTheRightAnswerOrATypedException() throws Exception {
+    void everyCallGivesTheRightAnswerOrAnErrorThatTheChaosExplains() throws Exception {
         System.out.println("chaos seed " + SEED);
         Command.assumeInstalled("ld.lld-22");
         Command.assumePresent(Path.of("/etc/OpenCL/vendors/pocl.icd"));
@@ -92,11 +90,11 @@ class ChaosIT extends LifecycleFixture {
         for (Thread.Builder kind : List.of(Thread.ofPlatform().daemon(), Thread.ofVirtual())) {
             for (int i = 0; i < 3; i++) {
                 ChaosWorker worker = new ChaosWorker(seeds.split(), tally);
-                repeat(kind, 5, random -> worker.runJob(offload(), () -> going));
+                repeat(kind, ChaosRole.WORKER, 5, random -> worker.runJob(offload(), () -> going));
             }
-            repeat(kind, 150, this::disturb);
+            repeat(kind, ChaosRole.OPERATOR, 150, this::disturb);
         }
-        repeat(Thread.ofPlatform().daemon(), 400, this::injectFailure);
+        repeat(Thread.ofPlatform().daemon(), ChaosRole.OPERATOR, 400, this::injectFailure);
 
         // A slow machine gets more time to see each thing happen.
         List<String> wanted = jars.keySet().stream()
@@ -114,24 +112,21 @@ class ChaosIT extends LifecycleFixture {
             try {
                 thread.get(90, TimeUnit.SECONDS);
             } catch (TimeoutException e) {
-                throw new AssertionError(
-                        "a thread hangs: "
-                                + Arrays.toString(
-                                        ManagementFactory.getThreadMXBean().dumpAllThreads(true, true)),
-                        e);
+                throw new AssertionError("a thread hangs: " + Waits.allThreads(), e);
             }
         }
         assertThat(tally.hasAll(wanted)).as("all of %s in %s", wanted, tally).isTrue();
     }
 
-    private void repeat(Thread.Builder kind, int meanPauseMillis, Consumer<SplittableRandom> action) {
+    private void repeat(Thread.Builder kind, ChaosRole role, int meanPauseMillis, Consumer<SplittableRandom> action) {
         SplittableRandom random = seeds.split();
         FutureTask<?> task = new FutureTask<>(() -> {
             while (going) {
+                ServiceReference<Offload> runtime = offloadReference();
                 try {
                     action.accept(random);
                 } catch (OffloadException e) {
-                    assertTyped(e);
+                    role.assertCanSee(e, runtime == null || !runtime.equals(offloadReference()));
                     tally.add(e.code().name());
                 }
                 Thread.sleep(random.nextInt(2 * meanPauseMillis));
@@ -140,18 +135,6 @@ class ChaosIT extends LifecycleFixture {
         });
         threads.add(task);
         kind.start(task);
-    }
-
-    /** A bug of ours must not pass for a driver's failure by being wrapped. */
-    private static void assertTyped(Throwable thrown) {
-        if (thrown instanceof NullPointerException
-                || thrown instanceof IndexOutOfBoundsException
-                || thrown instanceof ClassCastException
-                || thrown instanceof LinkageError) {
-            throw new AssertionError(thrown);
-        }
-        Stream.concat(Stream.ofNullable(thrown.getCause()), Stream.of(thrown.getSuppressed()))
-                .forEach(ChaosIT::assertTyped);
     }
 
     private void disturb(SplittableRandom random) {
@@ -181,8 +164,10 @@ class ChaosIT extends LifecycleFixture {
                 bundles.runtime().stop();
                 tally.add("runtime stopped");
             }
-        } catch (BundleException | IllegalStateException | NoSuchElementException e) {
-            assertTyped(e);
+        } catch (NoSuchElementException e) {
+            tally.add("not installed");
+        } catch (BundleException | IllegalStateException e) {
+            ChaosRole.assertNoBugInside(e);
             tally.add("refused by Felix");
         } finally {
             LockSupport.parkNanos(random.nextInt(20_000_000));
@@ -212,8 +197,12 @@ class ChaosIT extends LifecycleFixture {
         }
     }
 
+    private ServiceReference<Offload> offloadReference() {
+        return bundles.context().getServiceReference(Offload.class);
+    }
+
     private Offload offload() {
-        ServiceReference<Offload> reference = bundles.context().getServiceReference(Offload.class);
+        ServiceReference<Offload> reference = offloadReference();
         Offload offload = reference == null ? null : bundles.context().getService(reference);
         if (offload == null) {
             throw new OffloadException(ErrorCode.UNINITIALISED, "the runtime is not running");

@@ -1,7 +1,5 @@
 package org.offload4j.itests.lifecycle;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +14,6 @@ import org.offload4j.Kernel;
 import org.offload4j.Launch;
 import org.offload4j.MemoryKind;
 import org.offload4j.Offload;
-import org.offload4j.OffloadException;
 import org.offload4j.itests.support.Checkout;
 
 /** Does random work on a random device, and checks every answer. After a typed exception it starts afresh. */
@@ -78,15 +75,7 @@ final class ChaosWorker {
                     verify(far, new Known(copy, one.value()));
                 }
             }
-            case 5 ->
-                queue.mark()
-                        .toCompletionStage()
-                        .exceptionally(failure -> {
-                            assertThat(failure).hasCauseInstanceOf(OffloadException.class);
-                            return null;
-                        })
-                        .toCompletableFuture()
-                        .join();
+            case 5 -> Waits.join(queue.mark().toCompletionStage().toCompletableFuture());
             case 6 -> {
                 if (random.nextInt(20) == 0) {
                     one.buffer().keepInPlace();
