@@ -1,18 +1,20 @@
 package org.offload4j.testbackend;
 
+import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
 
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceInfo;
 import org.offload4j.host.HostDevice;
 import org.offload4j.host.Machine;
 import org.offload4j.spi.BackendUnavailableException;
+import org.offload4j.spi.CodeFormat;
 import org.offload4j.spi.DeviceDriver;
 import org.offload4j.spi.Plugin;
 import org.offload4j.testbackend.control.TestDriver;
@@ -27,19 +29,27 @@ public final class TestPlugin extends Plugin {
     }
 
     @Override
-    @SuppressWarnings("unchecked")
-    protected List<DeviceDriver> init() throws BackendUnavailableException {
+    protected List<DeviceDriver> init() {
         Callable<List<DeviceDriver>> devices = () -> List.of(device(0), device(1));
-        try {
-            var started =
-                    (Map.Entry<List<DeviceDriver>, Runnable>) startPlugin().invoke(version, devices);
-            deinit = started.getValue();
-            return started.getKey();
-        } catch (BackendUnavailableException | RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
+        Map.Entry<List<DeviceDriver>, Runnable> started =
+                control("startPlugin", methodType(Map.Entry.class, String.class, Callable.class), version, devices);
+        deinit = started.getValue();
+        return started.getKey();
+    }
+
+    @Override
+    protected String notes() {
+        return query("Plugin.notes", super.notes());
+    }
+
+    @Override
+    protected List<CodeFormat> codeFormats() {
+        return query("Plugin.codeFormats", super.codeFormats());
+    }
+
+    @Override
+    protected OptionalInt rank(DeviceInfo device) {
+        return query("Plugin.rank", super.rank(device));
     }
 
     @Override
@@ -59,9 +69,25 @@ public final class TestPlugin extends Plugin {
                 cpu.capabilities()));
     }
 
-    private static MethodHandle startPlugin() throws ReflectiveOperationException {
-        MethodType type = MethodType.methodType(Map.Entry.class, String.class, Callable.class);
-        return MethodHandles.publicLookup().findStatic(controller(), "startPlugin", type);
+    private <T> T query(String name, T answer) {
+        return control(
+                "queryPlugin",
+                methodType(Object.class, String.class, String.class, Object.class),
+                version,
+                name,
+                answer);
+    }
+
+    /** Passes on whatever the controller throws, even a checked exception, as code in another JVM language could. */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    private static <T, E extends Throwable> T control(String method, MethodType type, Object... arguments) throws E {
+        try {
+            return (T) MethodHandles.publicLookup()
+                    .findStatic(controller(), method, type)
+                    .invokeWithArguments(arguments);
+        } catch (Throwable e) {
+            throw (E) e;
+        }
     }
 
     /** The class path's copy, which is the one that tests see, if it has this bundle's SPI. Otherwise its own. */

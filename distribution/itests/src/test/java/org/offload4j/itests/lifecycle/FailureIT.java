@@ -3,6 +3,7 @@ package org.offload4j.itests.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -11,9 +12,12 @@ import org.junit.jupiter.api.Test;
 import org.offload4j.BackendInfo.State;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.LifecycleLog;
+import org.offload4j.itests.support.Checkout;
 import org.offload4j.testbackend.control.RecordedCall;
 import org.offload4j.testbackend.control.TestDriver;
 import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
 
 /** A backend that cannot start or stop says why, leaves the other alone, and can be started again. */
 class FailureIT extends LifecycleFixture {
@@ -42,6 +46,45 @@ class FailureIT extends LifecycleFixture {
         assertThat(info().detail()).contains("the driver is too old");
         assertThat(bundles.deviceServices()).containsExactly("host:0");
         assertStartsAndWorks();
+    }
+
+    @Test
+    void aPluginWhoseNotesThrowACheckedExceptionIsDeinitialised() {
+        backends().stop("test");
+        TestDriver.reset();
+
+        try (var _ = TestDriver.intercept("Plugin.notes", call -> {
+            throw new IOException("the notes cannot be read");
+        })) {
+            assertFails(() -> backends().start("test"), "the notes cannot be read");
+        }
+
+        assertThat(TestDriver.names()).containsExactly("Plugin.init", "Plugin.deinit");
+        assertThat(info().state()).isEqualTo(State.FAILED);
+        assertStartsAndWorks();
+    }
+
+    @Test
+    void aFailedStartOutlastsTheLogAndTheRuntimeButNotItsBundle() throws Exception {
+        backends().stop("test");
+        try (var _ = TestDriver.fail("Plugin.init", new IllegalStateException("the driver is too old"))) {
+            assertThatThrownBy(bundles.backend()::start).isInstanceOf(BundleException.class);
+        }
+
+        for (int i = 0; i < 2000; i++) {
+            LifecycleLog.add("another", LifecycleLog.Step.DRAINED, "");
+        }
+        bundles.runtime().stop();
+        bundles.runtime().start();
+        host = load("host");
+
+        assertThat(info().state()).isEqualTo(State.FAILED);
+        assertThat(info().detail()).isEqualTo("the driver is too old");
+
+        backends().uninstall("test");
+        bundles.context()
+                .installBundle(Checkout.jar("distribution/test-backend").toUri().toString());
+        assertThat(info().state()).isEqualTo(State.STOPPED);
     }
 
     @Test

@@ -10,7 +10,9 @@ import org.offload4j.BackendInfo;
 import org.offload4j.BackendInfo.State;
 import org.offload4j.Backends;
 import org.offload4j.itests.exam.InsideFelix;
+import org.offload4j.itests.support.SystemProperty;
 import org.offload4j.testbackend.control.TestDriver;
+import org.osgi.framework.BundleException;
 import org.osgi.framework.FrameworkUtil;
 
 /** A test that runs as a bundle, beside the host and test backends, and fails if the SPI's contract is broken. */
@@ -32,6 +34,13 @@ abstract class LifecycleFixture {
         List<String> violations = TestDriver.violations();
         TestDriver.reset();
         assertThat(violations).isEmpty();
+    }
+
+    /** Loads the runtime anew with the shortest drain time, for a test that waits for a quarantine. */
+    final void reloadRuntimeWithShortDrain() throws BundleException {
+        try (var _ = SystemProperty.set("drain.millis", 100)) {
+            bundles.runtime().update();
+        }
     }
 
     final Backends backends() {

@@ -55,6 +55,7 @@ class SlowTeardownIT extends LifecycleFixture {
 
     @Test
     void anEndlessKernelQuarantinesItsBackendUntilItEnds() throws Exception {
+        reloadRuntimeWithShortDrain();
         Bundle backend = bundles.backend();
         var loader = Bundles.loaderOf(backend);
         Workload host = load("host");
@@ -101,6 +102,7 @@ class SlowTeardownIT extends LifecycleFixture {
 
     @Test
     void aPluginWithQuarantinedWorkServesNoSecondRuntime() throws Exception {
+        reloadRuntimeWithShortDrain();
         load("test:0").leavePending(hold);
         bundles.runtime().stop();
         bundles.runtime().start();
@@ -115,6 +117,7 @@ class SlowTeardownIT extends LifecycleFixture {
 
     @Test
     void aCallThatIsStuckInTheDriverOutlivesTheRuntimeAndTheBackend() throws Exception {
+        reloadRuntimeWithShortDrain();
         Bundle backend = bundles.backend();
         Bundle runtime = bundles.runtime();
         Workload work = load("test:0");

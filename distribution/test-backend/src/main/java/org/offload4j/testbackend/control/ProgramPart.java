@@ -64,6 +64,8 @@ final class ProgramPart extends Part {
             }
             return address;
         }
-        return new KernelPart(this, found, (List<Parameter>) arguments[1]).as(DriverKernel.class);
+        return found instanceof DriverKernel
+                ? new KernelPart(this, found, (List<Parameter>) arguments[1]).as(DriverKernel.class)
+                : found;
     }
 }

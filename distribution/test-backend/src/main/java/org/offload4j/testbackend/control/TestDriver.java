@@ -2,6 +2,7 @@ package org.offload4j.testbackend.control;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -9,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.offload4j.Capability;
 import org.offload4j.DeviceInfo;
 import org.offload4j.spi.BackendUnavailableException;
@@ -18,6 +21,7 @@ import org.offload4j.spi.DeviceDriver;
 import org.offload4j.spi.DriverKernel;
 import org.offload4j.spi.DriverProgram;
 import org.offload4j.spi.DriverQueue;
+import org.offload4j.spi.Plugin;
 
 /**
  * A test's view of the test backend, and its hold on it. There is one for the JVM, which outlives the bundle.
@@ -35,13 +39,14 @@ import org.offload4j.spi.DriverQueue;
  * }
  */
 public final class TestDriver {
-    /** How often these come depends on timing, so they are counted and not recorded. */
-    private static final Set<String> POLLS = Set.of("DriverQueue.poll", "DriverQueue.wake");
+    /** These are counted and not recorded. How often they come depends on timing, or on what users ask. */
+    private static final Pattern UNRECORDED = Pattern.compile("DriverQueue[.](poll|wake)|Plugin[.](?!init|deinit).*");
 
-    private static final Set<String> NAMES = Stream.concat(
-                    Stream.of("Plugin.init", "Plugin.deinit"),
-                    Stream.of(DeviceDriver.class, DriverQueue.class, DriverProgram.class, DriverKernel.class)
-                            .flatMap(type -> Arrays.stream(type.getMethods()).map(Part::nameOf)))
+    private static final Set<String> NAMES = Stream.of(
+                    Plugin.class, DeviceDriver.class, DriverQueue.class, DriverProgram.class, DriverKernel.class)
+            .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
+            .filter(method -> !method.isSynthetic() && !Modifier.isStatic(method.getModifiers()))
+            .map(Part::nameOf)
             .collect(Collectors.toUnmodifiableSet());
 
     private static final List<RecordedCall> calls = new ArrayList<>();
@@ -57,6 +62,11 @@ public final class TestDriver {
 
     private TestDriver() {}
 
+    /** The name of every method that a backend can implement. */
+    public static Set<String> spiCalls() {
+        return NAMES;
+    }
+
     /** Forgets the calls, the violations and the interceptors. A running plugin still knows what is live. */
     public static synchronized void reset() {
         calls.clear();
@@ -70,7 +80,7 @@ public final class TestDriver {
         calls.clear();
     }
 
-    /** The calls in the order of their arrival, whatever became of them, without {@code poll} and {@code wake}. */
+    /** The calls in the order of their arrival, whatever became of them, without polls and a plugin's queries. */
     public static synchronized List<RecordedCall> calls() {
         return List.copyOf(calls);
     }
@@ -150,10 +160,17 @@ public final class TestDriver {
         return Map.entry(plugin.init(init), plugin::deinit);
     }
 
+    /** For the bundle. Passes a query of the plugin, such as {@code Plugin.notes}, through the interceptors. */
+    public static @Nullable Object queryPlugin(String version, String name, Object answer) throws Exception {
+        return new PluginPart(version)
+                .arrive(known(name), "test", new Object[0], last -> answer)
+                .proceed();
+    }
+
     /** Notes a call, and returns the interceptors that it has to pass. */
     static synchronized List<Interceptor> arrive(RecordedCall call) {
         counts.merge(call.name(), 1L, Long::sum);
-        if (!POLLS.contains(call.name())) {
+        if (!UNRECORDED.matcher(call.name()).matches()) {
             calls.add(call);
         }
         return List.copyOf(interceptors.getOrDefault(call.name(), List.of()));
