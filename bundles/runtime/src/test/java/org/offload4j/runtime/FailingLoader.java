@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 import org.offload4j.OffloadException;
 
 /** Loads the runtime with a call of {@link #mayFail} before each instruction that allocates, or asks the JDK to. */
+@SuppressWarnings("StaticAssignmentOfThrowable") // Its stack trace tells which place has failed.
 public final class FailingLoader extends ClassLoader {
     private static final Pattern REWRITTEN = Pattern.compile(
             "org.offload4j.runtime.(handles|reload|backend|kernel|buffer|queue|device|memory|concurrent)\\..*");

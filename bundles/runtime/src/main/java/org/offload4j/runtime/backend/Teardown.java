@@ -27,6 +27,10 @@ public final class Teardown {
     private final Sweeper sweeper;
     private final Supplier<List<DeviceSlot>> slots;
     private final Set<DeviceSlot> pastQueues = new HashSet<>();
+
+    /** Apart from the others, which a reload may still be adding to when the teardown begins. */
+    private final Failures ownFailures = new Failures();
+
     private Failures failures = new Failures();
     private volatile boolean quarantined;
     private volatile boolean finished;
@@ -71,12 +75,8 @@ public final class Teardown {
     void run(Runnable withdraw) {
         // An interrupt must neither cut the drain short nor turn its sleeps into spins.
         boolean interrupted = Thread.interrupted();
-        try {
-            failures.attempt("withdraw the devices", withdraw);
-            log(Step.DEVICES_WITHDRAWN, "");
-        } catch (OutOfMemoryError ignored) {
-            // Users who have not been told find their handles revoked.
-        }
+        ownFailures.attempt("withdraw the devices", withdraw);
+        log(Step.DEVICES_WITHDRAWN, "");
         gate.close();
         log(Step.GATE_CLOSED, "");
         long start = System.nanoTime();
@@ -98,11 +98,15 @@ public final class Teardown {
                     && slots.get().stream().allMatch(slot -> slot.pools().closeViews())) {
                 log(Step.DRAINED, "");
                 revoke();
+                failures.addAll(ownFailures);
                 releaseAll(List.of());
                 finished = true;
             }
-        } catch (OutOfMemoryError ignored) {
-            // The caller tries again.
+        } catch (Throwable e) {
+            // The caller tries again, in the end on the quarantine's thread, which has a whole stack.
+            if (!(e instanceof VirtualMachineError) && ownFailures.isEmpty()) {
+                ownFailures.add("drain", e);
+            }
         }
         return finished;
     }
@@ -161,7 +165,7 @@ public final class Teardown {
         long allocations = 0;
         long frees = 0;
         for (DeviceSlot slot : present) {
-            slot.memory().unbind(kept.contains(slot), failures);
+            Errors.attempt(failures, "free memory", () -> slot.memory().unbind(kept.contains(slot), failures));
             slot.access().unbind();
             allocations += slot.pools().usage().allocations();
             frees += slot.pools().usage().frees();

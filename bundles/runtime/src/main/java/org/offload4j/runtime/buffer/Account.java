@@ -47,11 +47,8 @@ public final class Account {
         return ledger;
     }
 
-    /** Forgets a closed ledger, unless it still has allocations. */
     public void forget(Ledger ledger) {
-        if (ledger.liveBytes() == 0) {
-            ledgers.remove(ledger);
-        }
+        ledgers.remove(ledger);
     }
 
     /** Returns null if the ledger has been closed. */
@@ -91,13 +88,9 @@ public final class Account {
     private synchronized boolean hasRoom(long bytes, Quotas quotas) {
         assert LockRank.ACCOUNT.allows(this);
         if (quotas != applied || bytes > limit - atMost) {
-            long live = ledgers.stream().mapToLong(Ledger::liveBytes).sum();
-            atMost = live
-                    + pools.pending.stream()
-                            .filter(closed -> closed.page != null
-                                    && closed.page.owner.root().equals(name))
-                            .mapToLong(Allocation::bytes)
-                            .sum();
+            // A read into the segment of a closed buffer may never end, so that is nothing to wait for.
+            long live = ledgers.stream().mapToLong(Ledger::liveBytes).sum() + pendingBytes(true);
+            atMost = live + pendingBytes(false);
             limit = quotas.of(name);
             applied = quotas;
             if (bytes > limit - live) {
@@ -107,6 +100,15 @@ public final class Account {
             }
         }
         return bytes <= limit - atMost;
+    }
+
+    private long pendingBytes(boolean withSegment) {
+        return pools.pending.stream()
+                .filter(closed ->
+                        closed.page != null && closed.page.owner.root().equals(name))
+                .filter(closed -> pools.views.containsKey(closed) == withSegment)
+                .mapToLong(Allocation::bytes)
+                .sum();
     }
 
     /** Throws if another thread has filled the room with open buffers. */

@@ -33,8 +33,6 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
     private final MemoryKind kind;
     private final long bytes;
 
-    
-
     private volatile boolean keptInPlace;
 
     // These two belong to the holder of its clean-up.
@@ -82,6 +80,10 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
         }
     }
 
+    boolean isKeptInPlace() {
+        return keptInPlace;
+    }
+
     /** Why a reload cannot move it, if it cannot. */
     Optional<Obstacle> obstacle() {
         boolean fixed = keptInPlace && !isClosed();
@@ -124,8 +126,8 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
             } catch (IllegalStateException inUse) {
                 return false;
             }
-        pools.views.remove(this);
-}
+            pools.views.remove(this);
+        }
         return true;
     }
 

@@ -1,8 +1,10 @@
 package org.offload4j.runtime.buffer;
 
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -74,12 +76,15 @@ public final class DeviceMemory {
         }
     }
 
-    /** The buffers that a reload cannot move. One whose owner has closed may still have a segment in use. */
+    /** The buffers that a reload cannot move. Segments come last, since an owner may close meanwhile and leave one in use. */
     public Stream<Obstacle> obstacles() {
-        return Stream.concat(
-                        pools.views.keySet().stream().filter(Allocation::isClosed),
-                        ledgers().flatMap(ledger -> ledger.allocations().stream()))
-                .flatMap(allocation -> allocation.obstacle().stream());
+        Set<Allocation> all = new LinkedHashSet<>();
+        ledgers()
+                .forEach(ledger -> ledger.allocations().stream()
+                        .filter(Allocation::isKeptInPlace)
+                        .forEach(all::add));
+        all.addAll(pools.views.keySet());
+        return all.stream().flatMap(allocation -> allocation.obstacle().stream());
     }
 
     /** Gives the driver all its memory back. */

@@ -7,8 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The order of the runtime's locks. A thread may wait for a lock only if all that it holds come earlier in this list. A
- * lock that is not listed is a leaf: its holder takes no other.
+ * The order of the runtime's locks. A thread may wait for a lock only if all that it holds come earlier in this list. The
+ * monitors of the {@code osgi} package come before all of them. The holder of any other lock takes none of these.
  *
  * <p>Code states a rank with {@code assert}, so tests check the order and production pays nothing.
  */
@@ -16,6 +16,7 @@ public enum LockRank {
     SCOPE,
     RUNTIME,
     HEAP_PREPARATION,
+    TRACK,
     /** Entering waits during a reload, which in turn waits for those inside. So entries must not nest. */
     GATE,
     RELOAD,
@@ -25,6 +26,7 @@ public enum LockRank {
     PROGRAM,
     HEAP,
     ALLOCATION,
+    DEFERRED_CLEANUPS,
     ACCOUNT,
     LEDGER,
     EVICTION,

@@ -27,6 +27,7 @@ import org.offload4j.runtime.buffer.Ledger;
 import org.offload4j.runtime.compile.DeviceCode;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.device.DeviceAccess;
+import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.device.Owner;
 import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.ImageFile;
@@ -212,7 +213,7 @@ public final class DeviceHandle implements Device {
         programs.remove(program);
     }
 
-    /** Closes all that was made through this handle, without waiting for its work. Another call closes what this could not. */
+    /** Closes all that was made through this handle, without waiting for its work. If the Java heap is full, another call does the rest. */
     public void close(Failures failures, Reclaimed reclaimed) {
         List<WorkQueue> openQueues;
         List<LoadedProgram> openPrograms;
@@ -223,10 +224,10 @@ public final class DeviceHandle implements Device {
             openQueues = List.copyOf(queues);
             openPrograms = List.copyOf(programs);
         }
-        openQueues.forEach(queue -> failures.attempt("close a queue", queue::close));
-        openPrograms.forEach(program -> failures.attempt("close a program", program::close));
+        openQueues.forEach(queue -> Errors.attempt(failures, "close a queue", queue::close));
+        openPrograms.forEach(program -> Errors.attempt(failures, "close a program", program::close));
         List<Allocation> openBuffers = ledger.allocations();
-        openBuffers.forEach(allocation -> failures.attempt("close a buffer", () -> reclaim(allocation)));
+        openBuffers.forEach(allocation -> Errors.attempt(failures, "close a buffer", () -> reclaim(allocation)));
         account.forget(ledger);
         reclaimed.add(id(), openBuffers, openQueues.size(), openPrograms.size());
     }

@@ -157,7 +157,7 @@ public final class Scope implements Offload {
         runtime.tracer().call(name, "close").run(() -> close(new Reclaimed()));
     }
 
-    /** Closes it, and notes what was still open. If a step fails, closing it or its parent again does what is left. */
+    /** Closes it, and notes what was still open. After an {@link OutOfMemoryError}, closing it or its parent again does what is left. */
     public void close(Reclaimed reclaimed) {
         // A list in place of recursion, since scopes can be nested deeper than the stack allows.
         List<Scope> all = new ArrayList<>(List.of(this));
@@ -188,7 +188,10 @@ public final class Scope implements Offload {
         }
         closingHandles.forEach(handle -> handle.close(failures, reclaimed));
         closingTraces.forEach(Trace::close);
-        if (parent != null && failures.isEmpty()) {
+        synchronized (this) {
+            handles.clear();
+        }
+        if (parent != null) {
             parent.forget(this);
         }
     }

@@ -31,14 +31,12 @@ public final class DevicePrograms {
         this.heap = heap;
     }
 
-    /** The program is listed before the driver loads it, so that any failure after that can unload it. */
     public LoadedProgram load(Owner owner, String file, Image image) {
         LoadedProgram program = new LoadedProgram(
                 new LoadedProgram.Context(device, sweeper, heap, programs, this::adviseOnce), owner, file, image);
         try {
             program.joinHeap();
             return device.insideGate(() -> {
-                programs.add(program);
                 program.load();
                 return program;
             });

@@ -84,10 +84,20 @@ public final class LoadedProgram extends Resource {
         }
     }
 
-    /** Inside the gate. */
+    /** Inside the gate. A failure is undone before leaving it, or a reload would try to load the image again. */
     synchronized void load() {
-        DriverProgram loaded = bind();
-        image = image.withKernelsFrom(() -> device.call(_ -> loaded.builtKernels()));
+        try {
+            context.registry().add(this);
+            DriverProgram loaded = bind();
+            image = image.withKernelsFrom(() -> device.call(_ -> loaded.builtKernels()));
+        } catch (Throwable e) {
+            try {
+                tryRelease();
+            } catch (OffloadException second) {
+                context.sweeper().noteFailure(second);
+            }
+            throw e;
+        }
     }
 
     @GuardedBy("this")
@@ -225,13 +235,8 @@ public final class LoadedProgram extends Resource {
     Stream<Region> regions() {
         boolean reachable = device.info().capabilities().contains(Capability.GLOBALS);
         return image.globals().values().stream()
-                .filter(symbol -> reachable && !isUnloaded() && !symbol.readOnly() && !symbol.relocated())
+                .filter(symbol -> reachable && !symbol.readOnly() && !symbol.relocated())
                 .map(symbol -> new Region(MemoryKind.DEVICE, symbol.bytes(), () -> addressOf(symbol)));
-    }
-
-    /** True if its load has failed, and the pause of a reload keeps it from being released. */
-    private synchronized boolean isUnloaded() {
-        return program == null;
     }
 
     synchronized List<Obstacle> obstacles() {

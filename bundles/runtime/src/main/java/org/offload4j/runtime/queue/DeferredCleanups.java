@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.runtime.concurrent.LockRank;
 
 /** The clean-ups that wait for operations of one queue. While there are any, the sweeper watches that queue. */
 final class DeferredCleanups {
@@ -28,7 +29,8 @@ final class DeferredCleanups {
 
     /** If this throws, the clean-up stays with the caller. */
     synchronized void add(long number, Cleanup cleanup) {
-        if (empty) {
+        assert LockRank.DEFERRED_CLEANUPS.allows(this);
+        if (empty || !sweeper.isRunning()) {
             sweeper.watch(queue);
             empty = false;
         }

@@ -7,13 +7,14 @@ import org.offload4j.spi.DriverQueue;
 
 /**
  * Asks a driver's queue how far it has got. A failed poll means that the device is lost and its work has ended, so memory
- * may then be freed. A full Java heap or stack says nothing about the device, and counts only if it lasts.
+ * may then be freed. A full Java heap or stack says nothing about the device, and counts only if it fails many polls in a row, for some time.
  */
 public final class Poller {
     private static final long PATIENCE_NANOS = 1_000_000_000;
+    private static final int PATIENCE_IN_POLLS = 20;
 
     private final DeviceAccess device;
-    private boolean failing;
+    private long failuresInARow;
     private long failingSince;
 
     public Poller(DeviceAccess device) {
@@ -24,14 +25,14 @@ public final class Poller {
     long poll(DriverQueue queue, long wanted) {
         try {
             long reached = device.poll(queue, wanted);
-            failing = false;
+            failuresInARow = 0;
             return reached;
         } catch (OffloadException e) {
-            if (!failing) {
-                failing = true;
+            if (failuresInARow++ == 0) {
                 failingSince = System.nanoTime();
             }
-            if (e.getCause() instanceof VirtualMachineError && System.nanoTime() - failingSince < PATIENCE_NANOS) {
+            if (e.getCause() instanceof VirtualMachineError
+                    && (failuresInARow < PATIENCE_IN_POLLS || System.nanoTime() - failingSince < PATIENCE_NANOS)) {
                 return 0;
             }
             throw e;

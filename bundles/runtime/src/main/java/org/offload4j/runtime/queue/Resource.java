@@ -118,15 +118,19 @@ public abstract class Resource extends Cleanup {
         }
         Uses all = others();
         for (Uses.Use use = all.nextAwaited(requireNonNull(first)); use != null; use = all.nextAwaited(use)) {
-            if (!use.hasPassed()) {
-                try {
+            try {
+                if (all.hasWaited()) {
+                    // Otherwise each idle queue that no one has polled would cost a round of the sweeper.
+                    use.timeline.pollUnlessInUse(use.number());
+                }
+                if (!use.hasPassed()) {
                     onDeferred();
                     use.timeline.defer(use.number(), this);
                     return true;
-                } catch (Throwable e) {
-                    all.awaitAgain();
-                    throw e;
                 }
+            } catch (Throwable e) {
+                all.awaitAgain();
+                throw e;
             }
         }
         return tryRelease();

@@ -44,15 +44,15 @@ public final class Sweeper {
     @GuardedBy("this")
     private @Nullable Cleanup postponed;
 
-    @GuardedBy("this")
-    private boolean running;
+    /** Written under the monitor. */
+    private volatile boolean running;
 
     public Sweeper(BackendGate gate) {
         this.gate = gate;
     }
 
     /**
-     * Runs a clean-up now, or else after the pause. It never blocks. Once the gate is closed the teardown frees
+     * Runs a clean-up now, or else after the pause. It never waits for the gate. Once the gate is closed the teardown frees
      * everything, so the clean-up is dropped.
      */
     public void run(Cleanup cleanup) {
@@ -161,6 +161,10 @@ public final class Sweeper {
     void watch(Watched queue) {
         watched.add(queue);
         startThread();
+    }
+
+    boolean isRunning() {
+        return running;
     }
 
     void unwatch(Watched queue) {

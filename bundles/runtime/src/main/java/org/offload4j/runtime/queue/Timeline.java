@@ -78,7 +78,7 @@ public final class Timeline implements Sweeper.Watched {
         return number <= completed || abandoned || destroyed;
     }
 
-    /** As {@link #hasPassed}, but polls first. It neither waits nor throws. */
+    /** As {@link #hasPassed}, but polls first, and does not throw for a device that has gone. */
     public boolean hasEnded(long number) {
         if (!hasPassed(number)) {
             tryPoll(number);
@@ -119,18 +119,23 @@ public final class Timeline implements Sweeper.Watched {
     private void tryPoll(long number) {
         if (gate.tryEnter()) {
             try {
-                if (lock.tryLock()) {
-                    try {
-                        poll(number);
-                    } finally {
-                        lock.unlock();
-                    }
-                }
+                pollUnlessInUse(number);
                 if (number <= completed && !deferred.isEmpty()) {
                     sweep();
                 }
             } finally {
                 gate.exit();
+            }
+        }
+    }
+
+    /** Inside the gate. */
+    void pollUnlessInUse(long number) {
+        if (lock.tryLock()) {
+            try {
+                poll(Math.min(number, submitted));
+            } finally {
+                lock.unlock();
             }
         }
     }

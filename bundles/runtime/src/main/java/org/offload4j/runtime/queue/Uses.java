@@ -69,6 +69,11 @@ final class Uses {
         return passed < awaited.size() ? awaited.get(passed++) : null;
     }
 
+    /** Whether {@link #nextAwaited} has gone beyond its first answer. */
+    boolean hasWaited() {
+        return passed > 1;
+    }
+
     /** Takes back the last answer of {@link #nextAwaited}. */
     void awaitAgain() {
         passed--;

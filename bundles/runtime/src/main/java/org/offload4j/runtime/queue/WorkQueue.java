@@ -325,10 +325,10 @@ public final class WorkQueue extends Resource {
     protected boolean tryRelease() {
         underLock(() -> {
             timeline.markDestroyed();
-            onDestroy.run();
             try {
                 timeline.unbind();
             } finally {
+                onDestroy.run();
                 if (!timeline.isBound()) {
                     registry.remove(this);
                 }

@@ -25,12 +25,12 @@ final class DeviceMatch {
     private final List<Found> others = new ArrayList<>();
 
     /** Throws if the plugin lacks a device, or offers less of one than its users may count on. */
-    DeviceMatch(AttachedBackend backend) {
+    DeviceMatch(AttachedBackend backend, Map<DeviceSlot, Description> before) {
         this.backend = backend;
         Lease lease = backend.gate().lease();
         lease.devices().forEach(driver -> others.add(new Found(driver, DeviceAccess.describe(lease, driver))));
         for (DeviceSlot slot : backend.slots()) {
-            Description old = slot.access().description();
+            Description old = requireNonNull(before.get(slot));
             Found found = others.stream()
                     .filter(other -> other.description()
                             .info()

@@ -2,7 +2,9 @@ package org.offload4j.runtime.reload;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -12,6 +14,7 @@ import org.offload4j.OffloadException;
 import org.offload4j.runtime.backend.AttachedBackend;
 import org.offload4j.runtime.backend.DeviceSlot;
 import org.offload4j.runtime.buffer.DirectCopier;
+import org.offload4j.runtime.device.Description;
 import org.offload4j.runtime.device.Obstacle;
 
 /** Takes a backend's data off its devices, and puts it on those of another plugin. The gate is paused, and otherwise empty. */
@@ -23,6 +26,10 @@ final class Migration implements AutoCloseable {
     private final Consumer<String> progress;
     private final SavedData data;
     private final List<String> revoked = new ArrayList<>();
+
+    /** What the first plugin offered. A rollback is measured against that, not against the plugin that has failed. */
+    private final Map<DeviceSlot, Description> descriptions = new HashMap<>();
+
     private List<DeviceSlot> kept = List.of();
     private long copied;
 
@@ -44,6 +51,7 @@ final class Migration implements AutoCloseable {
     void save() {
         backend.sweeper().sweep();
         kept = working();
+        backend.slots().forEach(slot -> descriptions.put(slot, slot.access().description()));
         List<Obstacle> obstacles = new ArrayList<>();
         forEachKept((slot, copier) -> {
             obstacles.addAll(obstaclesOf(slot).toList());
@@ -81,7 +89,7 @@ final class Migration implements AutoCloseable {
 
     /** If this throws, {@link #release} undoes what it has done, and it can be tried with another plugin. */
     void restore() {
-        DeviceMatch match = new DeviceMatch(backend);
+        DeviceMatch match = new DeviceMatch(backend, descriptions);
         copied = 0;
         for (DeviceSlot slot : kept) {
             progress.accept("restoring " + slot.id());

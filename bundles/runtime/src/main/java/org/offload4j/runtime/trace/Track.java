@@ -6,6 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.offload4j.runtime.concurrent.Daemons;
+import org.offload4j.runtime.concurrent.LockRank;
 
 /** Follows one queue's operations to their ends, by polling while there are any. That needs nothing of a backend. */
 public final class Track {
@@ -41,6 +42,7 @@ public final class Track {
 
     /** Reports what has ended. */
     public synchronized void catchUp() {
+        assert LockRank.TRACK.allows(this);
         while (!pending.isEmpty() && hasEnded.test(pending.element().number())) {
             Pending ended = pending.remove();
             long start = Math.max(ended.start(), lastEnd);

@@ -112,6 +112,7 @@ class TimelineTest {
         rig.slot.stats();
         assertThat(thing.releases).hasValue(0);
         plugin.held = false;
+        rig.slot.stats();
         await().until(() -> thing.releases.get() == 1);
         assertThat(plugin.queues.stream().filter(each -> each.finished == 1)).hasSize(50);
     }

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.offload4j.Capability;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
 import org.offload4j.DeviceRemovedException;
@@ -90,6 +92,21 @@ class ReloadTest {
         }
         assertThat(broken.released).isTrue();
         assertThat(broken.breaches).isEmpty();
+        assertHandlesWork();
+    }
+
+    @Test
+    void aRollbackNeedsOnlyWhatTheFirstPluginOffered() {
+        FakePlugin richer = new FakePlugin();
+        richer.capabilities = Set.of(Capability.values());
+        richer.before.put("load", () -> {
+            throw new IllegalStateException("no");
+        });
+        try (Reload reload = begin()) {
+            reload.save();
+            assertThatThrownBy(() -> rig.exchange(reload, richer)).hasMessageContaining("cannot take the data");
+            rig.exchange(reload, next);
+        }
         assertHandlesWork();
     }
 

@@ -42,6 +42,7 @@ public final class FakePlugin implements Lease, DeviceDriver {
     public final NavigableMap<Long, MemorySegment> memory = new ConcurrentSkipListMap<>();
     public final Map<String, Runnable> before = new ConcurrentHashMap<>();
     public volatile String identity = "fake";
+    public volatile Set<Capability> capabilities = Set.of(Capability.HEAP, Capability.SHARED_MEMORY);
     public volatile boolean held;
     public volatile boolean runsInline;
     public volatile boolean released;
@@ -113,7 +114,7 @@ public final class FakePlugin implements Lease, DeviceDriver {
 
     @Override
     public DeviceInfo info() {
-        return new DeviceInfo("fake", identity, DeviceInfo.Type.CPU, "none", 1, 1L << 30, Set.of(Capability.values()));
+        return new DeviceInfo("fake", identity, DeviceInfo.Type.CPU, "none", 1, 1L << 30, capabilities);
     }
 
     @Override
