@@ -40,6 +40,7 @@ record BackendJar(String name, String location, byte[] bytes) {
     private static final String SHIPPED = "offload4j.shipped";
 
     private static final int LARGEST = 1 << 30;
+    private static final int COPY_ATTEMPTS = 3;
     private static final int TIMEOUT_MILLIS = 30_000;
 
     static BackendJar read(Path file) {
@@ -70,8 +71,30 @@ record BackendJar(String name, String location, byte[] bytes) {
 
     /** Copies the code that a bundle is running, even if its file has since changed or gone. */
     static BackendJar copyOf(String name, String location, Bundle bundle) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         long version = bundle.getLastModified();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                byte[] bytes = entriesOf(bundle);
+                if (bundle.getLastModified() == version) {
+                    return new BackendJar(name, location, bytes);
+                }
+            } catch (IOException e) {
+                // Felix closes a bundle's file under its readers, even just after a change. A real fault persists.
+                if (bundle.getLastModified() == version && bundle.getState() != Bundle.UNINSTALLED) {
+                    if (attempt < COPY_ATTEMPTS) {
+                        continue;
+                    }
+                    throw new OffloadException(ErrorCode.IO, "cannot keep a copy of its code: " + e, e);
+                }
+            } catch (RuntimeException ignored) {
+                // Felix throws in many ways for a bundle that is being replaced.
+            }
+            throw new OffloadException(ErrorCode.BUSY, "someone else is changing its bundle");
+        }
+    }
+
+    private static byte[] entriesOf(Bundle bundle) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (JarOutputStream jar = new JarOutputStream(bytes)) {
             jar.setLevel(Deflater.NO_COMPRESSION);
             Deque<String> paths = new ArrayDeque<>(List.of("/"));
@@ -86,15 +109,8 @@ record BackendJar(String name, String location, byte[] bytes) {
                     }
                 }
             }
-        } catch (IOException e) {
-            throw new OffloadException(ErrorCode.IO, "cannot keep a copy of its code: " + e, e);
-        } catch (RuntimeException e) {
-            version = -1; // Felix throws in many ways for a bundle that is being replaced.
         }
-        if (bundle.getLastModified() != version) {
-            throw new OffloadException(ErrorCode.BUSY, "someone else is changing its bundle");
-        }
-        return new BackendJar(name, location, bytes.toByteArray());
+        return bytes.toByteArray();
     }
 
     private static BackendJar check(String shown, String location, byte[] bytes) {
