@@ -17,6 +17,8 @@ final class HostQueue implements DriverQueue {
     private final HostQueueBacklog backlog;
     private final KernelRunner runner;
     private Operation last = new Operation.Mark();
+    /** The latest wait, if there has been one. Nothing behind it needs a worker until it can start. */
+    private Operation lastWait = last;
 
     HostQueue(Workers workers, Helpers helpers, int cores, boolean timed) {
         this.workers = workers;
@@ -52,10 +54,11 @@ final class HostQueue implements DriverQueue {
     @Override
     public boolean waitFor(DriverQueue other, long operation) {
         Progress awaited = ((HostQueue) other).progress;
-        // A signal does no harm if the wait is then not queued.
+        Operation wait = new Operation.Wait(awaited, operation);
         startWorkers();
         awaited.after(operation, backlog::signal);
-        add(new Operation.Wait(awaited, operation));
+        lastWait = wait;
+        add(wait);
         return true;
     }
 
@@ -125,7 +128,9 @@ final class HostQueue implements DriverQueue {
         startWorkers();
         last.following = operation;
         last = operation;
-        backlog.signal();
+        if (lastWait.canStart()) {
+            backlog.signal();
+        }
     }
 
     private void startWorkers() {
