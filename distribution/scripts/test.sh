@@ -6,6 +6,9 @@ source "$scripts/lint.sh"
 # What --quick runs of the integration tests: the API, the lifecycle and the releases, without the long ones.
 QUICK_TESTS='**/api/*IT,**/lifecycle/*IT,Released*IT,CompatibleIT#codeThatWasBuiltAgainstAReleaseStillWorks'
 QUICK_TESTS+=',!ChaosIT,!CyclesIT,!DemoIT,!ExitIT,!ReinstallIT,!SlowTeardownIT,!MemoryIT#sizesAndOffsetsWorkBeyond*'
+QUICK_TESTS+=',!FullHeapIT,!OpenIT,!SpiFailureIT,!ThreadStartIT'
+# The unit tests that it leaves out: the model checks, and the sweep of a full heap.
+SLOW_UNIT_TESTS='**/races/*,**/CloseTest*,**/LeaseTest*,**/OpenCountTest*,**/FullHeapTest*'
 
 need_nvidia_packages() {
     need_conda cuda-13 "the checks against NVIDIA's header, link stub and CUDA 13 driver" \
@@ -26,12 +29,20 @@ finish_jobs() {
     return "$status"
 }
 
-jobs=()
+# Classes from a build without the checks would count as up to date, and so escape Error Prone.
+all_classes_are_checked() {
+    [ -f "$root/.build/checked" ] &&
+        [ -z "$(find "$root" -path "$root/.*" -prune -o -name '*.class' -newer "$root/.build/checked" -print -quit)" ]
+}
+
+jobs=() goals=(clean verify) quick=
 # Only the tests of the Javadoc's jars need Javadoc to run. The compiler checks the links in every module.
 options=(--threads 2 -Dskip.untested.javadoc)
 if [ "${1:-}" = --quick ]; then
     shift
-    options+=(-Dmaven.javadoc.skip '-Dsurefire.excludes=**/CloseTest*' "-Dit.test=$QUICK_TESTS")
+    quick=true
+    options+=(-Dmaven.javadoc.skip "-Dsurefire.excludes=$SLOW_UNIT_TESTS" "-Dit.test=$QUICK_TESTS")
+    ! all_classes_are_checked || goals=(verify)
 else
     need_nvidia_packages &
     jobs+=($!)
@@ -64,8 +75,10 @@ finish_jobs
 check_c_format
 check_shell_scripts
 # These use the core that is idle while Maven builds the API and the runtime.
-check_c_warnings &
-jobs+=($!)
+if [ -z "$quick" ]; then
+    check_c_warnings &
+    jobs+=($!)
+fi
 "$root/distribution/stand-ins/build.sh" &
 jobs+=($!)
 
@@ -74,8 +87,9 @@ touch "$root/.build/tested"
 # Error Prone is loaded anew for each module. With the usual sizes, the JVM keeps collecting its classes and their code.
 export MAVEN_OPTS="-Xms1g -XX:MetaspaceSize=512m -XX:ReservedCodeCacheSize=240m ${MAVEN_OPTS:-}"
 status=0
-# From clean, because classes from a quick build would count as up to date and escape Error Prone.
-OFFLOAD_NO_BUILD=1 maven clean verify "${options[@]}" "$@" || status=$?
+rm -f "$root/.build/checked"
+OFFLOAD_NO_BUILD=1 maven "${goals[@]}" "${options[@]}" "$@" || status=$?
+[[ $status != 0 || $* == *-Dquick* ]] || touch "$root/.build/checked"
 finish_jobs || fail "the C sources did not compile cleanly; the messages are near the start of the output"
 [ "$status" = 0 ] || exit "$status"
 [ $# -gt 0 ] || mv "$root/.build/tested" "$root/.build/launcher.stamp"
