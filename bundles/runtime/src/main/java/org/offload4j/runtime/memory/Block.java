@@ -10,6 +10,10 @@ public final class Block {
     long size;
     boolean free;
 
+    /** The class under which a cache can keep it, or -1. Stored, since working it out is a large part of a free. */
+    int sizeClass;
+
+
     @Nullable
     Block before;
 
@@ -20,7 +24,7 @@ public final class Block {
         this.chunk = chunk;
         this.inSmallChunk = inSmallChunk;
         this.offset = offset;
-        this.size = size;
+        resize(size);
     }
 
     public long address() {
@@ -44,13 +48,18 @@ public final class Block {
     void splitOff(Block rest) {
         rest.linkTo(after);
         linkTo(rest);
-        size -= rest.size;
+        resize(size - rest.size);
     }
 
     void absorb(Block next) {
-        size += next.size;
+        resize(size + next.size);
         linkTo(next.after);
         next.free = true;
+    }
+
+    private void resize(long bytes) {
+        size = bytes;
+        sizeClass = inSmallChunk && SizeClasses.isClass(bytes) ? SizeClasses.indexOf(bytes) : -1;
     }
 
     private void linkTo(@Nullable Block next) {

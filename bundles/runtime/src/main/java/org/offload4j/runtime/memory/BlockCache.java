@@ -32,7 +32,8 @@ public final class BlockCache extends SpinLock {
     }
 
     /** Keeps a block, if there is room. */
-    boolean offer(Block block, int sizeClass) {
+    boolean offer(Block block) {
+        int sizeClass = block.sizeClass;
         if (heights[sizeClass] == DEPTH || bytes + block.size > capacity) {
             return false;
         }

@@ -78,9 +78,7 @@ public final class MemoryPool {
     public boolean giveTo(BlockCache cache, Block block) {
         return !overLimit
                 && block.size <= threshold
-                && block.inSmallChunk
-                && SizeClasses.isClass(block.size)
-                && cache.offer(block, SizeClasses.indexOf(block.size));
+                && block.sizeClass >= 0 && cache.offer(block);
     }
 
     /** Does {@link #takeFrom} this thread's cache. */
@@ -97,7 +95,7 @@ public final class MemoryPool {
     /** Does {@link #giveTo} this thread's cache, if it has ever allocated. */
     public boolean giveCached(Block block) {
         BlockCache cache = caches.get(Stripes.current());
-        if (cache == null || !block.inSmallChunk) {
+        if (cache == null || block.sizeClass < 0) {
             return false;
         }
         cache.lock();
