@@ -53,6 +53,11 @@
 #define OFFLOAD__CODE(index, alias, declaration) \
     (OFFLOAD__TYPES(OFFLOAD__CODES_OF, declaration) OFFLOAD__OPAQUE | OFFLOAD__POINTER)
 
+#define OFFLOAD__CODE_A(...) OFFLOAD__CODE(__VA_ARGS__), OFFLOAD__CODE_B
+#define OFFLOAD__CODE_B(...) OFFLOAD__CODE(__VA_ARGS__), OFFLOAD__CODE_A
+#define OFFLOAD__CODE_A_END
+#define OFFLOAD__CODE_B_END
+
 #define OFFLOAD__TEXT(index, alias, declaration) #declaration ";"
 #define OFFLOAD__ONE(index, alias, declaration) +1
 
@@ -64,7 +69,7 @@
         char text[sizeof("" OFFLOAD__EACH(OFFLOAD__TEXT, OFFLOAD__NOTHING, __VA_ARGS__))]; \
     } variable = {                                                                         \
         {1, OFFLOAD__KIND_##kind, OFFLOAD__COUNT(__VA_ARGS__),                             \
-         OFFLOAD__EACH(OFFLOAD__CODE, OFFLOAD__COMMA, __VA_ARGS__)},                       \
+         OFFLOAD__WALK(OFFLOAD__CODE_A, offload__argument, __VA_ARGS__)},                  \
         "" OFFLOAD__EACH(OFFLOAD__TEXT, OFFLOAD__NOTHING, __VA_ARGS__)}
 
 /*
@@ -82,8 +87,18 @@
 #define OFFLOAD__RESCAN(...) __VA_ARGS__
 #define OFFLOAD__SECOND(...) OFFLOAD__SECOND_OF(__VA_ARGS__)
 #define OFFLOAD__SECOND_OF(first, second, ...) second
-#define OFFLOAD__COMMA() ,
 #define OFFLOAD__NOTHING()
+
+/*
+ * The same for a long expansion, which would be slow to rescan so often. The rescans only make a row of argument lists.
+ * A macro A then takes the first list and leaves the name B, which takes the next and leaves A. Both A_END and B_END
+ * must be defined as nothing.
+ */
+#define OFFLOAD__WALK(A, alias, ...) \
+    __VA_OPT__(OFFLOAD__ALONG(A, OFFLOAD__RESCAN64(OFFLOAD__STEP(, OFFLOAD__NOTHING, 0, alias, __VA_ARGS__))))
+#define OFFLOAD__ALONG(A, lists) OFFLOAD__END(A lists)
+#define OFFLOAD__END(...) OFFLOAD__PASTE_END(__VA_ARGS__)
+#define OFFLOAD__PASTE_END(...) __VA_ARGS__##_END
 
 /* Turns the list (void) into an empty one. Pasting leaves nothing of a lone void, and something of all else. */
 #define OFFLOAD__DROP_VOID(...) OFFLOAD__DROP_VOID_FIRST(__VA_ARGS__)

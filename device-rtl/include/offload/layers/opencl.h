@@ -20,10 +20,10 @@ typedef ulong uint64_t;
 #define OFFLOAD_SHARED __local
 
 #define OFFLOAD_GLOBAL _Pragma("GCC error \"OpenCL has no exported globals\"")
-#define OFFLOAD__NO_HEAP _Pragma("GCC error \"OpenCL has no device heap\"") 0
-#define offload_malloc(size) OFFLOAD__NO_HEAP
-#define malloc(size) OFFLOAD__NO_HEAP
-#define calloc(count, size) OFFLOAD__NO_HEAP
+#define OFFLOAD__REFUSE_HEAP _Pragma("GCC error \"OpenCL has no device heap\"") 0
+#define offload_malloc(size) OFFLOAD__REFUSE_HEAP
+#define malloc(size) OFFLOAD__REFUSE_HEAP
+#define calloc(count, size) OFFLOAD__REFUSE_HEAP
 
 /* Outside a kernel's body these stand for the parameters of the same names. */
 enum { offload__fault_record = 0, offload__launch_id = 0 };
@@ -63,11 +63,13 @@ typedef long offload__rows;
  */
 #define OFFLOAD__TYPE_MARKER(index, alias, declaration) \
     __kernel __attribute__((reqd_work_group_size(OFFLOAD__CODE(, , declaration) + 1, 1, 1))) void alias(void) {}
-#define OFFLOAD__TYPE_MARKERS(first, ...) \
-    __VA_OPT__(OFFLOAD__RESCAN64(OFFLOAD__STEP(OFFLOAD__TYPE_MARKER, OFFLOAD__NOTHING, 0, first, __VA_ARGS__)))
+#define OFFLOAD__TYPE_MARKER_A(...) OFFLOAD__TYPE_MARKER(__VA_ARGS__) OFFLOAD__TYPE_MARKER_B
+#define OFFLOAD__TYPE_MARKER_B(...) OFFLOAD__TYPE_MARKER(__VA_ARGS__) OFFLOAD__TYPE_MARKER_A
+#define OFFLOAD__TYPE_MARKER_A_END
+#define OFFLOAD__TYPE_MARKER_B_END
 
 #define OFFLOAD__DEFINE(kind, name, ...)                                                              \
-    OFFLOAD__TYPE_MARKERS(offload__type_##name##_, __VA_ARGS__)                                       \
+    OFFLOAD__WALK(OFFLOAD__TYPE_MARKER_A, offload__type_##name##_, __VA_ARGS__)                       \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunused-parameter\"")       \
     __kernel void offload__kernel_##name(OFFLOAD__EACH(OFFLOAD__ALLOWED, OFFLOAD__NOTHING, __VA_ARGS__) \
                                          OFFLOAD__CONTEXT_PARAMETERS, __local long *OFFLOAD__LAST_##kind) \
