@@ -13,7 +13,6 @@ public final class Block {
     /** The class under which a cache can keep it, or -1. Stored, since working it out is a large part of a free. */
     int sizeClass;
 
-
     @Nullable
     Block before;
 

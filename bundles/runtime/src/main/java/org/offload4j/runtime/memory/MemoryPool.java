@@ -76,9 +76,7 @@ public final class MemoryPool {
 
     /** Puts a block in a locked cache if there is room, on the same terms. */
     public boolean giveTo(BlockCache cache, Block block) {
-        return !overLimit
-                && block.size <= threshold
-                && block.sizeClass >= 0 && cache.offer(block);
+        return !overLimit && block.size <= threshold && block.sizeClass >= 0 && cache.offer(block);
     }
 
     /** Does {@link #takeFrom} this thread's cache. */

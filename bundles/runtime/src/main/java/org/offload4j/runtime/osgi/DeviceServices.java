@@ -48,6 +48,7 @@ final class DeviceServices implements Registry {
     /** Brings the services in line with a backend's devices, which a reload may have changed. */
     void refresh(AttachedBackend backend) {
         Optional.ofNullable(attachments.get(backend)).ifPresent(Published::publish);
+        rankAgain();
     }
 
     void rankAgain() {
