@@ -89,7 +89,8 @@ export MAVEN_OPTS="-Xms1g -XX:MetaspaceSize=512m -XX:ReservedCodeCacheSize=240m 
 status=0
 rm -f "$root/.build/checked"
 OFFLOAD_NO_BUILD=1 maven "${goals[@]}" "${options[@]}" "$@" || status=$?
-[[ $status != 0 || $* == *-Dquick* ]] || touch "$root/.build/checked"
+# Other options may leave modules out, or turn the checks off.
+[[ $status != 0 || $* =~ (^| )(-[^D]|-Dquick) ]] || touch "$root/.build/checked"
 finish_jobs || fail "the C sources did not compile cleanly; the messages are near the start of the output"
 [ "$status" = 0 ] || exit "$status"
 [ $# -gt 0 ] || mv "$root/.build/tested" "$root/.build/launcher.stamp"

@@ -1,7 +1,5 @@
 package org.offload4j.amdgpu;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.spi.NativeFunction;
@@ -31,7 +29,7 @@ final class HardwareQueue {
     private final long[] reserveArguments = {0, 1};
     private final long[] ringArguments = {0, 0};
 
-    private final Deque<long[]> backlog = new ArrayDeque<>();
+    private final RoomyDeque<long[]> backlog = new RoomyDeque<>();
 
     /** How many packets are known to fit. No one else writes to this ring, so it can only be too low. */
     private long room;
@@ -68,20 +66,21 @@ final class HardwareQueue {
         if (destroyed) {
             return; // after an error, which the next poll reports
         }
-        if (backlog.isEmpty() && hasRoom(barrier == null ? 1 : 2)) {
+        if (backlog.items.isEmpty() && hasRoom(barrier == null ? 1 : 2)) {
             if (barrier != null) {
                 write(barrier);
             }
             write(packet);
         } else {
             long[] kept = packet.clone();
-            if (backlog.isEmpty()) {
+            backlog.reserve(backlog.items.size() + 2);
+            if (backlog.items.isEmpty()) {
                 startFeeder();
             }
             if (barrier != null) {
-                backlog.add(barrier);
+                backlog.items.add(barrier);
             }
-            backlog.add(kept);
+            backlog.items.add(kept);
         }
     }
 
@@ -130,12 +129,12 @@ final class HardwareQueue {
     /** Returns whether there is more to come. */
     private synchronized boolean feed() {
         if (destroyed || hsa.hasFault()) {
-            backlog.clear();
+            backlog.items.clear();
         }
-        while (!backlog.isEmpty() && hasRoom(1)) {
-            write(backlog.remove());
+        while (!backlog.items.isEmpty() && hasRoom(1)) {
+            write(backlog.items.remove());
         }
-        return !backlog.isEmpty();
+        return !backlog.items.isEmpty();
     }
 
     /** Ends whatever is running. It does so once, however often it is called. */

@@ -2,8 +2,6 @@ package org.offload4j.amdgpu;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.spi.NativeFunction;
 import org.offload4j.spi.Releases;
@@ -14,8 +12,8 @@ final class StepLine {
     private final @Nullable Timings timings;
     private final NativeFunction load;
     private final NativeFunction store;
-    private final Deque<Step> unfinished = new ArrayDeque<>();
-    private final Deque<Step> spare = new ArrayDeque<>();
+    private final RoomyDeque<Step> unfinished = new RoomyDeque<>();
+    private final RoomyDeque<Step> spare = new RoomyDeque<>();
     private long finished;
 
     StepLine(AmdgpuDevice device, @Nullable Timings timings) {
@@ -28,10 +26,13 @@ final class StepLine {
     /** The step to submit next, with its signal at 1. It stays a spare until it is {@linkplain #add added}. */
     Step next(boolean isCopy) {
         checkSound();
-        if (spare.isEmpty() || spare.getFirst().waiters.get() > 0) {
-            spare.addFirst(device.steps.take());
+        if (spare.items.isEmpty() || spare.items.getFirst().waiters.get() > 0) {
+            int steps = spare.items.size() + unfinished.items.size() + 1;
+            spare.reserve(steps);
+            unfinished.reserve(steps);
+            spare.items.addFirst(device.steps.take());
         }
-        Step step = spare.getFirst();
+        Step step = spare.items.getFirst();
         if (isCopy) {
             synchronized (step) {
                 step.isCopy = true;
@@ -44,22 +45,22 @@ final class StepLine {
     }
 
     void add(boolean endsOperation, @Nullable Step afterOwn, @Nullable Step afterOther) {
-        Step step = spare.removeFirst();
+        Step step = spare.items.removeFirst();
 
         step.endsOperation = endsOperation;
         step.follow(afterOwn, afterOther);
-        unfinished.addLast(step);
+        unfinished.items.addLast(step);
     }
 
     /** For an operation whose first steps are under way, and so can no longer be refused. */
     void endInFailure(String why) {
-        unfinished.getLast().endsOperation = true;
+        unfinished.items.getLast().endsOperation = true;
         device.steps.fail(why);
     }
 
     @Nullable
     Step last() {
-        return unfinished.peekLast();
+        return unfinished.items.peekLast();
     }
 
     @Nullable
@@ -75,7 +76,7 @@ final class StepLine {
         checkSound();
         return operation <= finished
                 ? null
-                : unfinished.stream()
+                : unfinished.items.stream()
                         .filter(step -> step.endsOperation)
                         .skip(operation - finished - 1)
                         .findFirst()
@@ -85,7 +86,7 @@ final class StepLine {
     long poll(long wanted) {
         device.hsa.checkNoFault();
         while (finished < wanted && isSound()) {
-            Step step = unfinished.getFirst();
+            Step step = unfinished.items.getFirst();
             long value = load.call(step.signal);
             if (value > 0) {
                 // It may be stuck behind another queue's copy, by a wait or on a shared ring, with no one polling that.
@@ -115,8 +116,8 @@ final class StepLine {
             device.hardware.destroy(new Releases());
             device.steps.firePackets();
         }
-        while (!unfinished.isEmpty()) {
-            Step step = unfinished.getFirst();
+        while (!unfinished.items.isEmpty()) {
+            Step step = unfinished.items.getFirst();
             if (load.call(step.signal) > 0 && (step.isCopy || !stopped)) {
                 return finished;
             }
@@ -140,9 +141,9 @@ final class StepLine {
     }
 
     private void retireFirst() {
-        Step step = unfinished.removeFirst();
+        Step step = unfinished.items.removeFirst();
         step.stopFollowing();
-        spare.addLast(step);
+        spare.items.addLast(step);
     }
 
     Timings timings() {
@@ -150,6 +151,6 @@ final class StepLine {
     }
 
     void close() {
-        device.steps.give(spare);
+        device.steps.give(spare.items);
     }
 }

@@ -62,7 +62,8 @@ public interface DriverQueue {
      * Returns, without blocking, how many operations have finished with their effects visible. The count may lag, but
      * repeated calls must reach {@code wanted} once the work that was queued before the first of them has been done. So a
      * driver needs a native event only after an operation that has been polled for.
-     * If this throws, the device counts as lost and its work as ended.
+     * If this throws, the device counts as lost and its work as ended. Only after a {@link VirtualMachineError} is it
+     * first called again, for about a second.
      */
     long poll(long wanted);
 

@@ -119,6 +119,8 @@ final class StreamProgress {
     long poll(long wanted) {
         try {
             return advance(wanted);
+        } catch (VirtualMachineError e) {
+            return finished; // A full Java heap or stack says nothing about the work, and the next poll goes on.
         } catch (Throwable e) {
             // The runtime will take the work for ended and free its memory. A dead stream answers at once.
             context.status(CudaFunction.cuStreamSynchronize, stream);

@@ -4,8 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -18,22 +18,21 @@ import org.offload4j.DeviceLostException;
 final class Requests {
     /** Its fields are guarded by the monitor of the requests. */
     static final class Request {
-        private final long id;
+        private long id;
         private final long arguments;
 
         private boolean collected;
         private long result;
 
-        private Request(long id, long arguments) {
-            this.id = id;
+        private Request(long arguments) {
             this.arguments = arguments;
         }
     }
 
     private final VeProcess process;
     private final Veo veo;
-    private final Deque<Request> outstanding = new ArrayDeque<>();
-    private final Deque<Long> idleArguments = new ArrayDeque<>();
+    private final Deque<Request> outstanding = new ConcurrentLinkedDeque<>();
+    private final Deque<Long> idleArguments = new ConcurrentLinkedDeque<>();
     private final MemorySegment result = Arena.ofAuto().allocate(JAVA_LONG);
 
     /** The requests from the first that failed onwards do not count as done. */
@@ -59,15 +58,14 @@ final class Requests {
         long arguments = idleArguments.element();
         veo.call(VeoFunction.veo_args_clear, arguments);
         setArguments.accept(arguments);
-        Request request =
-                submitted(veo.call(VeoFunction.veo_call_async, process.context, function, arguments), arguments);
+        Request request = submit(arguments, VeoFunction.veo_call_async, process.context, function, arguments);
         idleArguments.remove();
         return request;
     }
 
     synchronized Request read(long to, long from, long bytes) {
         process.checkAlive();
-        lastRead = submitted(veo.call(VeoFunction.veo_async_read_mem, process.context, to, from, bytes), 0);
+        lastRead = submit(0, VeoFunction.veo_async_read_mem, process.context, to, from, bytes);
         return lastRead;
     }
 
@@ -76,23 +74,31 @@ final class Requests {
         if (lastRead != null && !lastRead.collected) {
             clock();
         }
-        return submitted(veo.call(VeoFunction.veo_async_write_mem, process.context, to, from, bytes), 0);
+        return submit(0, VeoFunction.veo_async_write_mem, process.context, to, from, bytes);
     }
 
     /** A request that waits for all before it, holds up all after it, and has the host's time as its result. */
     synchronized Request clock() {
         process.checkAlive();
-        Request request = submitted(veo.call(VeoFunction.veo_call_async_vh, process.context, veo.clock, 0), 0);
+        Request request = submit(0, VeoFunction.veo_call_async_vh, process.context, veo.clock, 0);
         lastRead = null;
         return request;
     }
 
-    private Request submitted(long id, long arguments) {
-        if (id == Veo.VEO_REQUEST_ID_INVALID) {
-            throw process.failure(Veo.failure("the card refused a request"));
+    /** The request is listed before the card has it, so that a full Java heap cannot make it go uncollected. */
+    private Request submit(long arguments, VeoFunction function, long... parameters) {
+        Request request = new Request(arguments);
+        outstanding.add(request);
+        try {
+            request.id = veo.call(function, parameters);
+            if (request.id == Veo.VEO_REQUEST_ID_INVALID) {
+                throw process.failure(Veo.failure("the card refused a request"));
+            }
+            return request;
+        } catch (Throwable e) {
+            outstanding.removeLast();
+            throw e;
         }
-        outstanding.add(new Request(id, arguments));
-        return outstanding.getLast();
     }
 
     /** After a failure this throws, but only once no request is left that could touch the host's memory. */

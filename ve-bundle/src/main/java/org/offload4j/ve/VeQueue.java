@@ -20,7 +20,16 @@ final class VeQueue implements DriverQueue {
     private static final int PARTS_PER_CORE = 8;
 
     /** The requests that read the clock around an operation. The second is missing if it could not be made. */
-    private record Times(Request start, @Nullable Request end) {}
+    private static final class Times {
+        final Request start;
+
+        @Nullable
+        Request end;
+
+        Times(Request start) {
+            this.start = start;
+        }
+    }
 
     private final Veo veo;
     private final Requests requests;
@@ -29,8 +38,8 @@ final class VeQueue implements DriverQueue {
     private final int cores;
     private final @Nullable Times[] times;
 
-    /** Each unfinished operation's last request. */
-    private final Deque<Request> unfinished = new ArrayDeque<>();
+    /** Each unfinished operation's last request. It never has to grow, which could fail after the card has the work. */
+    private final Deque<Request> unfinished = new ArrayDeque<>(DeviceQueue.DEPTH);
 
     private long finished;
 
@@ -48,17 +57,17 @@ final class VeQueue implements DriverQueue {
             unfinished.add(operation.get());
             return;
         }
-        Request start = requests.clock();
+        Times around = new Times(requests.clock());
         Request last = operation.get();
-        Request end = null;
+
         try {
             last = requests.clock();
-            end = last;
+            around.end = last;
         } catch (Throwable ignored) {
             // The operation is queued, so this must not throw. A dead card shows at the next poll.
         }
         unfinished.add(last);
-        times[slot(finished + unfinished.size())] = new Times(start, end);
+        times[slot(finished + unfinished.size())] = around;
     }
 
     @Override
@@ -141,8 +150,7 @@ final class VeQueue implements DriverQueue {
 
     @Override
     public long durationNanos(long operation) {
-        return end(operation)
-                - requests.result(requireNonNull(times[slot(operation)]).start());
+        return end(operation) - requests.result(requireNonNull(times[slot(operation)]).start);
     }
 
     @Override
@@ -151,7 +159,7 @@ final class VeQueue implements DriverQueue {
     }
 
     private long end(long operation) {
-        Request end = requireNonNull(times[slot(operation)]).end();
+        Request end = requireNonNull(times[slot(operation)]).end;
         if (end == null) {
             throw Veo.failure("this operation's time could not be taken");
         }

@@ -54,10 +54,19 @@ final class OpenClQueue implements DriverQueue {
 
     /** Takes the event of the command that has just been queued, and makes sure that the driver starts on it. */
     private void queued() {
-        forget(++submitted);
-        events[slot(submitted)] = scratch.get(JAVA_LONG, 0);
-        // The command is queued, so this must not throw. A failure shows in its event.
-        cl.raw(ClFunction.clFlush, handle);
+        long event = scratch.get(JAVA_LONG, 0);
+        submitted++;
+        // The command is queued, so this must not throw. A failure of the driver shows in the event.
+        while (true) {
+            try {
+                forget(submitted);
+                cl.raw(ClFunction.clFlush, handle);
+                events[slot(submitted)] = event;
+                return;
+            } catch (OutOfMemoryError beforeACall) {
+                Thread.yield();
+            }
+        }
     }
 
     private long input(long value) {
@@ -125,6 +134,8 @@ final class OpenClQueue implements DriverQueue {
     public long poll(long wanted) {
         try {
             return advance(wanted);
+        } catch (VirtualMachineError e) {
+            return finished; // A full Java heap or stack says nothing about the work, and the next poll goes on.
         } catch (Throwable e) {
             // The runtime will take the work for ended and free its memory, so make sure of that.
             cl.raw(ClFunction.clFinish, handle);

@@ -59,8 +59,9 @@ final class Container implements AutoCloseable {
      * @param backends the shipped backends to start
      * @param extras more bundles, to start after the backends
      * @param settings more framework properties
+     * @param embedded whether it is an application's, which may have a shutdown hook of its own
      */
-    static Container start(List<String> backends, List<URL> extras, Map<String, String> settings) {
+    static Container start(List<String> backends, List<URL> extras, Map<String, String> settings, boolean embedded) {
         Path storage;
         try {
             storage = Files.createTempDirectory("offload4j-felix");
@@ -70,6 +71,7 @@ final class Container implements AutoCloseable {
         Container container = null;
         try {
             container = new Container(storage, settings);
+            container.exitHook.add(embedded);
             container.boot(backends, extras);
             return container;
         } catch (Throwable e) {
@@ -82,7 +84,7 @@ final class Container implements AutoCloseable {
     }
 
     private void boot(List<String> backends, List<URL> extras) throws Throwable {
-        exitHook.addIfWanted();
+
         new ContainerThread("offload4j-start", () -> startBundles(backends, extras)).runAndWait();
     }
 

@@ -17,11 +17,11 @@ final class ExitHook {
         this.close = close;
     }
 
-    /** Registers the hook, unless the setting {@code exit.teardown} is off. */
-    void addIfWanted() {
+    /** Registers the hook. The setting {@code exit.teardown} can turn off an optional one. */
+    void add(boolean optional) {
         // The file may have changed since an earlier container of this JVM read it.
         SettingSearch.readFile();
-        if (ExitTeardown.isWanted()) {
+        if (ExitTeardown.isWanted() || !optional) {
             try {
                 Runtime.getRuntime().addShutdownHook(hook);
             } catch (IllegalStateException ignored) {

@@ -98,7 +98,7 @@ record Tool(String name, List<String> backends, List<String> bundles, Map<String
 
     Container startContainer() {
         return Container.start(
-                backends, bundles.stream().map(ShippedBundles::url).toList(), settings);
+                backends, bundles.stream().map(ShippedBundles::url).toList(), settings, name.isEmpty());
     }
 
     private static List<String> with(List<String> bundles, String last) {

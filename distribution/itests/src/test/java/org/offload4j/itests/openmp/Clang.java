@@ -54,7 +54,9 @@ public final class Clang {
 
     private static Path folder() {
         try {
-            return Files.createDirectories(Checkout.file("distribution/itests/target/openmp"));
+            // Each test JVM has its own, or one could load a file while the other writes it.
+            return Files.createDirectories(Checkout.file("distribution/itests/target/openmp/"
+                    + ProcessHandle.current().pid()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
