@@ -62,7 +62,10 @@ public final class Account {
         boolean added = false;
         try {
             Quotas quotas = settings.quotas();
-            added = (quotas == Quotas.NONE && kind == MemoryKind.DEVICE && bytes > 0 && ledger.add(allocation))
+            added = (quotas == Quotas.NONE
+                            && kind == MemoryKind.DEVICE
+                            && ledger.mayFindCached(bytes)
+                            && ledger.add(allocation))
                     || takeAndAdd(ledger, allocation, quotas);
             return added ? allocation : null;
         } finally {

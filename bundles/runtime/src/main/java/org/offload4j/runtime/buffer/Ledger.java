@@ -93,6 +93,10 @@ public final class Ledger {
         this.pool = pool;
     }
 
+    boolean mayFindCached(long bytes) {
+        return pool.isCacheable(bytes);
+    }
+
     /**
      * Adds an allocation. One of device memory that has no block yet gets one from the cache. Returns false if the cache
      * has none, or the ledger is closed.

@@ -69,9 +69,14 @@ public final class MemoryPool {
         return cache;
     }
 
-    /** Takes a block of a positive size from a locked cache. This needs no driver, and may race with {@link #destroy}. */
+    /** Whether a cache may have a block for a size. */
+    public boolean isCacheable(long bytes) {
+        return bytes > 0 && bytes <= SizeClasses.LARGEST && bytes <= threshold;
+    }
+
+    /** Takes a block from a locked cache. This needs no driver, and may race with {@link #destroy}. */
     public @Nullable Block takeFrom(BlockCache cache, long bytes) {
-        return bytes > SizeClasses.LARGEST || bytes > threshold ? null : cache.poll(SizeClasses.indexOf(bytes));
+        return isCacheable(bytes) ? cache.poll(SizeClasses.indexOf(bytes)) : null;
     }
 
     /** Puts a block in a locked cache if there is room, on the same terms. */
@@ -81,6 +86,9 @@ public final class MemoryPool {
 
     /** Does {@link #takeFrom} this thread's cache. */
     public @Nullable Block takeCached(long bytes) {
+        if (!isCacheable(bytes)) {
+            return null;
+        }
         BlockCache cache = cache();
         cache.lock();
         try {
