@@ -22,12 +22,8 @@ final class HardwareQueue {
     private final NativeFunction addWriteIndex;
     private final NativeFunction storeSignal;
     private final long ring;
+    private final long doorbell;
     private final long size;
-
-    // Made once, so that only the call itself can run out of memory.
-    private final long[] readArguments = {0};
-    private final long[] reserveArguments = {0, 1};
-    private final long[] ringArguments = {0, 0};
 
     private final RoomyDeque<long[]> backlog = new RoomyDeque<>();
 
@@ -55,9 +51,7 @@ final class HardwareQueue {
         // Whether or not it is timed now, since the hardware reads this only once. A failure costs only the times.
         hsa.bound(HsaFunction.hsa_amd_profiling_set_profiler_enabled).call(handle, 1);
         ring = Words.read(handle + Hsa.QUEUE_BASE_ADDRESS);
-        readArguments[0] = handle;
-        reserveArguments[0] = handle;
-        ringArguments[0] = Words.read(handle + Hsa.QUEUE_DOORBELL_SIGNAL);
+        doorbell = Words.read(handle + Hsa.QUEUE_DOORBELL_SIGNAL);
         size = (int) Words.read(handle + Hsa.QUEUE_SIZE);
     }
 
@@ -86,28 +80,36 @@ final class HardwareQueue {
 
     private boolean hasRoom(int packets) {
         if (room < packets) {
-            room = size - (written - insist(loadReadIndex, readArguments));
+            room = size - (written - loadReadIndex());
         }
         return room >= packets;
     }
 
     private void write(long[] packet) {
-        long index = insist(addWriteIndex, reserveArguments);
+        long index = insist(addWriteIndex, handle, 1);
         Words.publish(packet, ring + Hsa.PACKET_BYTES * (index & (size - 1)));
-        ringArguments[1] = index;
-        insist(storeSignal, ringArguments);
+        insist(storeSignal, doorbell, index);
         written = index + 1;
         room--;
     }
 
     /** Waits out a full Java heap, which must neither end the feeder nor leave a packet half submitted. */
-    private static long insist(NativeFunction function, long[] arguments) {
+    private static long insist(NativeFunction function, long first, long second) {
         while (true) {
             try {
-                return function.call(arguments);
+                return function.call(first, second);
             } catch (OutOfMemoryError beforeTheCall) {
                 LockSupport.parkNanos(FEED_NANOS);
             }
+        }
+    }
+
+    /** With a full Java heap it says that nothing has been read, so the packet waits in the backlog. */
+    private long loadReadIndex() {
+        try {
+            return loadReadIndex.call(handle);
+        } catch (OutOfMemoryError beforeTheCall) {
+            return written - size;
         }
     }
 

@@ -4,8 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -19,20 +19,21 @@ final class Requests {
     /** Its fields are guarded by the monitor of the requests. */
     static final class Request {
         private long id;
-        private final long arguments;
+        private final @Nullable Long arguments;
 
         private boolean collected;
         private long result;
 
-        private Request(long arguments) {
+        private Request(@Nullable Long arguments) {
             this.arguments = arguments;
         }
     }
 
     private final VeProcess process;
     private final Veo veo;
-    private final Deque<Request> outstanding = new ConcurrentLinkedDeque<>();
-    private final Deque<Long> idleArguments = new ConcurrentLinkedDeque<>();
+    private int capacity = 16;
+    private Deque<Request> outstanding = new ArrayDeque<>(capacity);
+    private Deque<Long> idleArguments = new ArrayDeque<>(capacity);
     private final MemorySegment result = Arena.ofAuto().allocate(JAVA_LONG);
 
     /** The requests from the first that failed onwards do not count as done. */
@@ -55,17 +56,19 @@ final class Requests {
             }
             idleArguments.add(made);
         }
-        long arguments = idleArguments.element();
+        Long arguments = idleArguments.element();
         veo.call(VeoFunction.veo_args_clear, arguments);
         setArguments.accept(arguments);
-        Request request = submit(arguments, VeoFunction.veo_call_async, process.context, function, arguments);
+        Request request = submitted(
+                newRequest(arguments), veo.call(VeoFunction.veo_call_async, process.context, function, arguments));
         idleArguments.remove();
         return request;
     }
 
     synchronized Request read(long to, long from, long bytes) {
         process.checkAlive();
-        lastRead = submit(0, VeoFunction.veo_async_read_mem, process.context, to, from, bytes);
+        lastRead =
+                submitted(newRequest(null), veo.call(VeoFunction.veo_async_read_mem, process.context, to, from, bytes));
         return lastRead;
     }
 
@@ -74,31 +77,39 @@ final class Requests {
         if (lastRead != null && !lastRead.collected) {
             clock();
         }
-        return submit(0, VeoFunction.veo_async_write_mem, process.context, to, from, bytes);
+        return submitted(newRequest(null), veo.call(VeoFunction.veo_async_write_mem, process.context, to, from, bytes));
     }
 
     /** A request that waits for all before it, holds up all after it, and has the host's time as its result. */
     synchronized Request clock() {
         process.checkAlive();
-        Request request = submit(0, VeoFunction.veo_call_async_vh, process.context, veo.clock, 0);
+        Request request =
+                submitted(newRequest(null), veo.call(VeoFunction.veo_call_async_vh, process.context, veo.clock, 0));
         lastRead = null;
         return request;
     }
 
-    /** The request is listed before the card has it, so that a full Java heap cannot make it go uncollected. */
-    private Request submit(long arguments, VeoFunction function, long... parameters) {
-        Request request = new Request(arguments);
-        outstanding.add(request);
-        try {
-            request.id = veo.call(function, parameters);
-            if (request.id == Veo.VEO_REQUEST_ID_INVALID) {
-                throw process.failure(Veo.failure("the card refused a request"));
-            }
-            return request;
-        } catch (Throwable e) {
-            outstanding.removeLast();
-            throw e;
+    /** Takes all the memory that a request needs before the card has it. An ArrayDeque that fails to grow loses its content. */
+    private Request newRequest(@Nullable Long arguments) {
+        if (outstanding.size() == capacity) {
+            Deque<Request> requests = new ArrayDeque<>(2 * capacity);
+            Deque<Long> idle = new ArrayDeque<>(2 * capacity);
+            requests.addAll(outstanding);
+            idle.addAll(idleArguments);
+            outstanding = requests;
+            idleArguments = idle;
+            capacity *= 2;
         }
+        return new Request(arguments);
+    }
+
+    private Request submitted(Request request, long id) {
+        if (id == Veo.VEO_REQUEST_ID_INVALID) {
+            throw process.failure(Veo.failure("the card refused a request"));
+        }
+        request.id = id;
+        outstanding.add(request);
+        return request;
     }
 
     /** After a failure this throws, but only once no request is left that could touch the host's memory. */
@@ -130,7 +141,7 @@ final class Requests {
         }
         failed |= status != Veo.VEO_COMMAND_OK;
         request.collected = !failed;
-        if (request.arguments != 0) {
+        if (request.arguments != null) {
             idleArguments.add(request.arguments);
         }
         return true;

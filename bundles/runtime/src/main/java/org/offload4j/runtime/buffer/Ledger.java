@@ -149,10 +149,6 @@ public final class Ledger {
         closed = true;
     }
 
-    public boolean isClosed() {
-        return closed;
-    }
-
     public List<Allocation> allocations() {
         List<Allocation> open = new ArrayList<>();
         forEachPage(page -> {

@@ -14,13 +14,12 @@ import org.offload4j.runtime.config.Settings;
  * Decides whether a backend may be called, and holds the lease on its plugin. The gate is open, paused by a reload, or
  * closed for good. All of a backend's devices share it, so that work between two of them drains with the rest.
  */
-public final class BackendGate {
+public final class BackendGate extends Gate {
     /** Loading a vendor's driver can take a few seconds, in which a reload has no progress to report. */
     private static final int PATIENCE_IN_DRAIN_TIMES = 5;
 
     final RuntimeState runtime;
     private final String name;
-    private final Gate gate = new Gate();
     private volatile @Nullable Lease lease;
     private volatile @Nullable Pause pause;
     private volatile int resumes;
@@ -64,7 +63,7 @@ public final class BackendGate {
     /** Enters, after waiting for the end of a pause. Returns false if the gate is closed. */
     public boolean enter() {
         assert LockRank.GATE.allows(this);
-        while (!gate.tryEnter()) {
+        while (!tryEnter()) {
             if (closed) {
                 return false;
             }
@@ -73,29 +72,11 @@ public final class BackendGate {
         return true;
     }
 
-    /** Enters, unless the gate is paused or closed. */
-    public boolean tryEnter() {
-        return gate.tryEnter();
-    }
-
-    /** For the reload that has paused the gate. Returns false if it is closed. */
-    public boolean tryEnterPaused() {
-        return gate.tryEnterPaused();
-    }
-
-    public void exit() {
-        gate.exit();
-    }
-
-    /** Whether the gate is paused or closed, and no one is inside. */
-    public boolean isDrained() {
-        return gate.isDrained();
-    }
-
     /** Holds back all but the calling thread, until {@link #resume} or {@link #close}. */
+    @Override
     public void pause() {
         pause = new Pause(name);
-        gate.pause();
+        super.pause();
     }
 
     /** Tells those who wait that the reload is not stuck. */
@@ -106,9 +87,10 @@ public final class BackendGate {
         }
     }
 
+    @Override
     public void resume() {
         resumes = resumes() + 1;
-        gate.resume();
+        super.resume();
         endPause();
     }
 
@@ -165,9 +147,10 @@ public final class BackendGate {
                         && Math.min(System.nanoTime() - leavingSince, wait.waitedNanos()) > drainNanos());
     }
 
+    @Override
     public void close() {
         closed = true;
-        gate.close();
+        super.close();
         endPause();
     }
 

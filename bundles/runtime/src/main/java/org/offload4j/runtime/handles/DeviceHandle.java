@@ -47,6 +47,7 @@ public final class DeviceHandle implements Device {
     private final Owner owner;
     private final Account account;
     private final Ledger ledger;
+    private volatile boolean closed;
 
     @GuardedBy("this")
     private final Set<WorkQueue> queues = new HashSet<>();
@@ -218,6 +219,7 @@ public final class DeviceHandle implements Device {
         List<WorkQueue> openQueues;
         List<LoadedProgram> openPrograms;
         synchronized (this) {
+            closed = true;
             ledger.close();
             queues.removeIf(WorkQueue::isClosed);
             programs.removeIf(LoadedProgram::isClosed);
@@ -239,7 +241,7 @@ public final class DeviceHandle implements Device {
     }
 
     boolean isClosed() {
-        return ledger.isClosed();
+        return closed;
     }
 
     private void checkOpen() {

@@ -10,7 +10,7 @@ import org.offload4j.runtime.buffer.BufferRange;
 public final class BoundLaunch implements Launch {
     final LoadedKernel kernel;
 
-    /** What gave the grid its blocks. After a reload the kernel has another, whose limits may differ. */
+    /** What gave the grid its blocks. A reload moves the buffers, and then gives the kernel another planner. */
     final GridPlanner planner;
 
     /** The bits of each scalar, and the address that each buffer had when it was checked. */

@@ -1,7 +1,6 @@
 package org.offload4j.runtime.kernel;
 
 import java.lang.invoke.VarHandle;
-import org.offload4j.Grid;
 import org.offload4j.runtime.buffer.BufferRange;
 import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.queue.Submission;
@@ -40,12 +39,11 @@ public final class KernelLauncher {
         LoadedKernel kernel = launch.kernel;
         try (Submission submission = queue.begin(1)) {
             hold(launch);
-            long[] arguments = resolve(launch);
-            Grid grid = gridOf(launch);
-            if (callerWaits && submission.runNow(kernel.name(), kernel.function(), grid, arguments)) {
+            BoundLaunch now = resolve(launch);
+            if (callerWaits && submission.runNow(kernel.name(), kernel.function(), now.grid(), now.values)) {
                 return timeline.lastNumber();
             }
-            long number = submission.launch(kernel.name(), kernel.function(), grid, arguments);
+            long number = submission.launch(kernel.name(), kernel.function(), now.grid(), now.values);
             if (callerWaits) {
                 submission.poll();
             }
@@ -58,11 +56,12 @@ public final class KernelLauncher {
         WatchedLaunch watched = faults.prepare(kernel.name());
         try (Submission submission = queue.begin(WatchedLaunch.OPERATIONS)) {
             hold(launch);
-            long[] arguments = watched.withContext(resolve(launch), faults.nextId(), kernel.program.usesHeap);
+            BoundLaunch now = resolve(launch);
+            long[] arguments = watched.withContext(now.values, faults.nextId(), kernel.program.usesHeap);
             // Listed first, since that can fail. From then on the watch keeps the heap busy until the kernel has ended.
             faults.add(watched);
             try {
-                watched.setKernelNumber(submission.launch(kernel.name(), kernel.function(), gridOf(launch), arguments));
+                watched.setKernelNumber(submission.launch(kernel.name(), kernel.function(), now.grid(), arguments));
                 watched.readBack(submission);
             } finally {
                 watched.endSubmission();
@@ -94,21 +93,17 @@ public final class KernelLauncher {
         }
     }
 
-    /** The arguments with each buffer's present address. They are copied only if a buffer has moved. */
-    private static long[] resolve(BoundLaunch launch) {
-        long[] values = launch.values;
+    /** The launch with the present addresses and limits. It is the same one unless a reload has come since its check. */
+    private static BoundLaunch resolve(BoundLaunch launch) {
+        GridPlanner planner = launch.kernel.planner();
+        if (planner == launch.planner) {
+            return launch;
+        }
+        long[] values = launch.values.clone();
         for (int i = 0; i < launch.buffers.length; i++) {
             BufferRange buffer = launch.buffers[i];
-            if (buffer != null && buffer.start() != values[i]) {
-                values = values == launch.values ? values.clone() : values;
-                values[i] = buffer.start();
-            }
+            values[i] = buffer == null ? values[i] : buffer.start();
         }
-        return values;
-    }
-
-    private static Grid gridOf(BoundLaunch launch) {
-        GridPlanner planner = launch.kernel.planner();
-        return planner == launch.planner ? launch.grid() : planner.plan(launch.grid());
+        return new BoundLaunch(launch.kernel, planner.plan(launch.grid()), planner, values, launch.buffers);
     }
 }

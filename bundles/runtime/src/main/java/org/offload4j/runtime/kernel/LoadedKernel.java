@@ -79,6 +79,7 @@ public final class LoadedKernel implements Kernel {
                             parameters.length == 1 ? "" : "s",
                             arguments.length));
         }
+        GridPlanner current = planner; // Before the addresses, since a new planner is the sign that they have changed.
         long[] values = new long[entryArguments];
         @Nullable BufferRange[] buffers = new BufferRange[parameters.length];
         for (int i = 0; i < parameters.length; i++) {
@@ -92,7 +93,6 @@ public final class LoadedKernel implements Kernel {
                 values[i] = scalar(i, parameter, argument);
             }
         }
-        GridPlanner current = planner;
         return new BoundLaunch(this, current.plan(grid), current, values, buffers);
     }
 
