@@ -19,6 +19,10 @@ public interface Kernel {
      * likewise integers, floating-point or boolean; a pointer to anything else takes any buffer. A scalar takes any
      * number or {@code Character} that it holds exactly, and {@code bool} takes a {@code Boolean}.
      *
+     * <p>In a kernel that was not written with {@code offload.h}, any pointer also takes a buffer of bytes. A vector or a
+     * structure takes a {@link java.lang.foreign.MemorySegment} of exactly its size, which is copied before this returns.
+     * Each of several pointers to OpenCL's local memory takes its number of bytes.
+     *
      * @throws OffloadException with {@link ErrorCode#INVALID_ARGUMENT}, naming the kernel and the argument
      */
     Launch bind(Grid grid, Object... arguments);

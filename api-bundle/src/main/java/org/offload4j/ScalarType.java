@@ -13,9 +13,12 @@ public enum ScalarType {
     UINT64("unsigned long", 8),
     FLOAT("float", 4),
     DOUBLE("double", 8),
-    /** What a pointer to {@code void}, to a structure or to an unknown type points to. */
+    /** What a pointer to {@code void}, to a structure or to an unknown type points to, and a byte of a structure. */
     OPAQUE("void", 1),
-    /** A byte of unknown type, in an image from another compiler. The Java value's own type decides its bits. */
+    /**
+     * A byte of unknown type, in an image from another compiler. The Java value's own type decides its bits, and
+     * it may be a segment that holds a small structure.
+     */
     BITS8("bits8", 1),
     /** As {@link #BITS8}, with two bytes. */
     BITS16("bits16", 2),

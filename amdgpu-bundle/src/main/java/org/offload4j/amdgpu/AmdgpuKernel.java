@@ -1,5 +1,6 @@
 package org.offload4j.amdgpu;
 
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,11 @@ final class AmdgpuKernel implements DriverKernel {
         return limits;
     }
 
+    @Override
+    public boolean takesAggregates() {
+        return true;
+    }
+
     /** Sets all of an argument block but the kernel's own arguments. */
     void writeHidden(long[] block, Grid grid, long queue) {
         Arrays.fill(block, 0, words, 0);
@@ -73,8 +79,24 @@ final class AmdgpuKernel implements DriverKernel {
 
     void writeExplicit(long[] block, long[] arguments) {
         for (int i = 0; i < explicit.length; i++) {
-            Words.put(block, explicit[i].offset(), explicit[i].bytes(), arguments[i]);
+            Place place = explicit[i];
+            if (isWord(place)) {
+                Words.put(block, place.offset(), place.bytes(), arguments[i]);
+            } else {
+                MemorySegment.copy(
+                        MemorySegment.ofArray(arguments),
+                        arguments[i] * Long.BYTES,
+                        MemorySegment.ofArray(block),
+                        place.offset(),
+                        place.bytes());
+            }
         }
+    }
+
+    /** Any other place is that of a vector or a structure. */
+    private static boolean isWord(Place place) {
+        int bytes = place.bytes();
+        return bytes <= Long.BYTES && ((bytes | place.offset()) & (bytes - 1)) == 0;
     }
 
     private static long[] hiddenValues(Grid grid, long queue) {

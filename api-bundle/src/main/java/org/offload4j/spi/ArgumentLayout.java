@@ -5,7 +5,8 @@ import java.util.Map;
 
 /**
  * Where a kernel's arguments go, for a driver that leaves that to its caller. The runtime has read it from an AMD code
- * object's metadata, and has checked that everything lies within {@link #bytes} and is aligned to its size.
+ * object's metadata, and has checked that everything lies within {@link #bytes}, and that each hidden
+ * argument is a word: 1, 2, 4 or 8 bytes, aligned to its size. A parameter is an aggregate exactly if it is no word.
  *
  * @param bytes the size of the argument block, at most {@link #LARGEST}
  * @param explicit the place of each parameter
@@ -31,7 +32,7 @@ public record ArgumentLayout(
      * Part of an argument block.
      *
      * @param offset where it starts
-     * @param bytes 1, 2, 4 or 8
+     * @param bytes its size
      */
     public record Place(int offset, int bytes) {}
 }

@@ -7,4 +7,12 @@ import org.osgi.annotation.versioning.ConsumerType;
 public interface DriverKernel {
     /** The largest launch that the device can make of this kernel. */
     LaunchLimits limits();
+
+    /**
+     * Whether {@link DriverQueue#launch} can pass its {@linkplain org.offload4j.Parameter.Form#AGGREGATE vectors and
+     * structures}. Asked only if it has one. Optional: otherwise the kernel is refused.
+     */
+    default boolean takesAggregates() {
+        return false;
+    }
 }

@@ -7,6 +7,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.Parameter;
@@ -25,8 +26,14 @@ final class CudaProgram implements DriverProgram {
             Cuda.CUDA_ERROR_INVALID_PTX,
             Cuda.CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
 
-    /** A function of a module. */
-    record Kernel(long function, LaunchLimits limits, boolean mayPrint) implements DriverKernel {}
+    /** A function of a module, with the places of its structures among its parameters. */
+    record Kernel(long function, LaunchLimits limits, boolean mayPrint, List<Integer> structures)
+            implements DriverKernel {
+        @Override
+        public boolean takesAggregates() {
+            return true;
+        }
+    }
 
     private final BoundContext context;
     private final Gpu gpu;
@@ -101,7 +108,11 @@ final class CudaProgram implements DriverProgram {
                         device.blocksYZ(),
                         device.items(),
                         dynamicBytes),
-                mayPrint);
+                mayPrint,
+                IntStream.range(0, parameters.size())
+                        .filter(i -> parameters.get(i).form() == Parameter.Form.AGGREGATE)
+                        .boxed()
+                        .toList());
     }
 
     @Override

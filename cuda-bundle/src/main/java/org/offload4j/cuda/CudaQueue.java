@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.OptionalLong;
 import org.offload4j.Grid;
 import org.offload4j.MemoryKind;
@@ -37,7 +38,7 @@ final class CudaQueue implements DriverQueue {
     private final long stream;
     private final StreamProgress progress;
 
-    /** The arguments of {@code cuLaunchKernel}, of which the last three never change. A new array would be garbage. */
+    /** The arguments of {@code cuLaunchKernel}. A new array would be garbage. */
     private final long[] launchCall;
 
     CudaQueue(CudaDevice device, boolean timed) {
@@ -49,7 +50,7 @@ final class CudaQueue implements DriverQueue {
         launchKernel = context.driver.bound(CudaFunction.cuLaunchKernel);
         stream = context.get(CudaFunction.cuStreamCreate, Cuda.CU_STREAM_NON_BLOCKING);
         try {
-            launchCall = new long[] {0, 0, 0, 0, 0, 0, 0, 0, stream, words.address(POINTERS), 0};
+            launchCall = new long[] {0, 0, 0, 0, 0, 0, 0, 0, stream, 0, 0};
             progress = new StreamProgress(context, stream, timed);
         } catch (Throwable e) {
             context.status(CudaFunction.cuStreamDestroy_v2, stream);
@@ -131,7 +132,25 @@ final class CudaQueue implements DriverQueue {
     @Override
     public void launch(DriverKernel kernel, Grid grid, long[] arguments) {
         CudaProgram.Kernel function = (CudaProgram.Kernel) kernel;
-        words.put(0, arguments);
+        if (function.structures().isEmpty()) {
+            words.put(0, arguments);
+            launch(function, grid, words.address(POINTERS));
+        } else {
+            launchWithStructures(function, grid, arguments);
+        }
+    }
+
+    private void launchWithStructures(CudaProgram.Kernel function, Grid grid, long[] arguments) {
+        try (Arena arena = Arena.ofConfined()) {
+            long values = arena.allocateFrom(JAVA_LONG, arguments).address();
+            long[] pointers = new long[arguments.length];
+            Arrays.setAll(pointers, i -> values + (long) i * Long.BYTES);
+            function.structures().forEach(i -> pointers[i] = values + arguments[i] * Long.BYTES);
+            launch(function, grid, arena.allocateFrom(JAVA_LONG, pointers).address());
+        }
+    }
+
+    private void launch(CudaProgram.Kernel function, Grid grid, long pointers) {
         progress.beforeOperation();
         launchCall[0] = function.function();
         launchCall[1] = blocks(grid.x(), grid.blockX());
@@ -141,6 +160,7 @@ final class CudaQueue implements DriverQueue {
         launchCall[5] = grid.blockY();
         launchCall[6] = grid.blockZ();
         launchCall[7] = grid.sharedBytes();
+        launchCall[9] = pointers;
         context.driver.check(CudaFunction.cuLaunchKernel, context.status(launchKernel, launchCall));
         progress.afterOperation();
         if (function.mayPrint()) {

@@ -14,6 +14,7 @@ final class Cl {
     static final int CL_DEVICE_MAX_COMPUTE_UNITS = 0x1002;
     static final int CL_DEVICE_MAX_WORK_ITEM_SIZES = 0x1005;
     static final int CL_DEVICE_ADDRESS_BITS = 0x100D;
+    static final int CL_DEVICE_MAX_PARAMETER_SIZE = 0x1017;
     static final int CL_DEVICE_GLOBAL_MEM_SIZE = 0x101F;
     static final int CL_DEVICE_LOCAL_MEM_SIZE = 0x1023;
     static final int CL_DEVICE_AVAILABLE = 0x1027;
@@ -40,6 +41,7 @@ final class Cl {
     static final int CL_KERNEL_ARG_NAME = 0x119A;
     static final int CL_KERNEL_ARG_ADDRESS_LOCAL = 0x119C;
     static final int CL_KERNEL_ARG_ADDRESS_CONSTANT = 0x119D;
+    static final int CL_KERNEL_ARG_ADDRESS_PRIVATE = 0x119E;
     static final int CL_KERNEL_ARG_TYPE_CONST = 1;
     static final int CL_KERNEL_WORK_GROUP_SIZE = 0x11B0;
     static final int CL_KERNEL_COMPILE_WORK_GROUP_SIZE = 0x11B1;

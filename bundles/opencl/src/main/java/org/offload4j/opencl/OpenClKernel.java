@@ -22,6 +22,9 @@ final class OpenClKernel implements DriverKernel {
     /** A size of zero is an error. */
     private static final int LEAST_SHARED_BYTES = 16;
 
+    /** That of a {@code long16}. */
+    private static final int LARGEST_ALIGNMENT = 128;
+
     private static final long MOST_ITEMS = 0xffffffffL;
     private static final int VALUE = 0;
     private static final int GRID = 1;
@@ -33,6 +36,7 @@ final class OpenClKernel implements DriverKernel {
     private final OpenCl cl;
     private final LaunchLimits limits;
     private final boolean hasSlots;
+    private final Parameter.Form[] forms;
 
     /** For a loop kernel on a CPU, the most work-items to use; otherwise 0. */
     private final long parts;
@@ -48,12 +52,14 @@ final class OpenClKernel implements DriverKernel {
         this.signature = signature;
         cl = device.cl;
         Processor processor = device.processor;
+        signature.limitTo(processor.number(Cl.CL_DEVICE_MAX_PARAMETER_SIZE));
+        forms = signature.passed.stream().map(Parameter::form).toArray(Parameter.Form[]::new);
         long[] sizes = cl.numbers(ClFunction.clGetDeviceInfo, processor.handle(), Cl.CL_DEVICE_MAX_WORK_ITEM_SIZES);
         LongUnaryOperator number =
                 attribute -> cl.number(ClFunction.clGetKernelWorkGroupInfo, handle, processor.handle(), attribute);
         long block = Math.min(number.applyAsLong(Cl.CL_KERNEL_WORK_GROUP_SIZE), Math.min(sizes[0], sizes[1]));
         // The dynamic part starts at the next aligned place.
-        long shared = signature.sharedIndex < 0
+        long shared = signature.sharedIndex < 0 && !signature.has(Parameter.Form.LOCAL)
                 ? 0
                 : (processor.number(Cl.CL_DEVICE_LOCAL_MEM_SIZE) - number.applyAsLong(Cl.CL_KERNEL_LOCAL_MEM_SIZE))
                         & -128;
@@ -77,6 +83,11 @@ final class OpenClKernel implements DriverKernel {
     @Override
     public LaunchLimits limits() {
         return limits;
+    }
+
+    @Override
+    public boolean takesAggregates() {
+        return true;
     }
 
     /** The block-wide operations take a word for each work-item, before the user's dynamic shared memory. */
@@ -111,12 +122,16 @@ final class OpenClKernel implements DriverKernel {
     private void setArguments(long[] arguments, int sharedBytes) {
         long[] before = lastArguments;
         lastArguments = null;
-        for (int i = 0; i < arguments.length; i++) {
+        for (int i = 0; i < forms.length; i++) {
             Parameter parameter = signature.passed.get(i);
             int index = signature.sharedIndex >= 0 && i >= signature.sharedIndex ? i + 1 : i;
             boolean same = before != null && before[i] == arguments[i];
             if (parameter.pointer() && !(same && arguments[i] == 0)) {
                 cl.call(ClFunction.clSetKernelArgSVMPointer, handle, index, arguments[i]);
+            } else if (forms[i] == Parameter.Form.AGGREGATE) {
+                setAggregate(index, arguments, (int) arguments[i], parameter.byteSize());
+            } else if (forms[i] == Parameter.Form.LOCAL) {
+                cl.call(ClFunction.clSetKernelArg, handle, index, arguments[i], 0);
             } else if (!same) {
                 words.put(VALUE, arguments[i]);
                 cl.call(
@@ -132,5 +147,13 @@ final class OpenClKernel implements DriverKernel {
         }
         lastSharedBytes = sharedBytes;
         lastArguments = arguments;
+    }
+
+    private void setAggregate(int index, long[] arguments, int firstWord, int bytes) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment value = arena.allocate(bytes, LARGEST_ALIGNMENT);
+            MemorySegment.copy(MemorySegment.ofArray(arguments), (long) firstWord * Long.BYTES, value, 0, bytes);
+            cl.call(ClFunction.clSetKernelArg, handle, index, bytes, value.address());
+        }
     }
 }

@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.offload4j.DeviceInfo;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
@@ -36,11 +37,10 @@ final class OpenClProgram implements DriverProgram {
         cl = device.cl;
     }
 
-    static OpenClProgram build(OpenClDevice device, byte[] source) {
-        OpenClProgram program;
+    private static OpenClProgram create(OpenClDevice device, byte[] source) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment text = arena.allocate(source.length + 1L).copyFrom(MemorySegment.ofArray(source));
-            program = new OpenClProgram(
+            return new OpenClProgram(
                     device,
                     device.cl.create(
                             ClFunction.clCreateProgramWithSource,
@@ -49,9 +49,14 @@ final class OpenClProgram implements DriverProgram {
                             arena.allocateFrom(JAVA_LONG, text.address()).address(),
                             0));
         }
+    }
+
+    static OpenClProgram build(OpenClDevice device, byte[] source) {
+        OpenClProgram program = create(device, source);
         try {
             program.compile();
-            program.createKernels(new String(source, UTF_8).startsWith(NEEDS_SLOTS));
+            String text = new String(source, UTF_8);
+            program.createKernels(text.startsWith(NEEDS_SLOTS), program.aliasesIn(text));
             return program;
         } catch (Throwable e) {
             program.unload();
@@ -85,9 +90,45 @@ final class OpenClProgram implements DriverProgram {
         }
     }
 
-    private void createKernels(boolean needsSlots) {
-        for (String symbol : cl.text(ClFunction.clGetProgramInfo, handle, Cl.CL_PROGRAM_KERNEL_NAMES)
-                .split(";", -1)) {
+    private List<String> symbols() {
+        return List.of(cl.text(ClFunction.clGetProgramInfo, handle, Cl.CL_PROGRAM_KERNEL_NAMES)
+                .split(";", -1));
+    }
+
+    /** If the probe does not compile, only the kernels that take one of its types by value are refused. */
+    private Map<String, ValueType> aliasesIn(String source) {
+        TypeProbe probe = new TypeProbe(symbols().stream()
+                .filter(symbol -> !symbol.isEmpty() && KernelSignature.isPlain(symbol))
+                .flatMap(this::writtenTypes));
+        if (probe.isEmpty()) {
+            return Map.of();
+        }
+        OpenClProgram second = create(device, (source + probe.kernels()).getBytes(UTF_8));
+        try {
+            second.compile();
+            return probe.read(second::requiredBlock);
+        } catch (OffloadException e) {
+            if (e.code() != ErrorCode.COMPILE_FAILED) {
+                throw e;
+            }
+            System.getLogger("org.offload4j").log(System.Logger.Level.DEBUG, "type aliases stay unknown", e);
+            return Map.of();
+        } finally {
+            second.unload();
+        }
+    }
+
+    private Stream<String> writtenTypes(String symbol) {
+        long kernel = create(symbol);
+        try {
+            return KernelSignature.writtenTypes(cl, kernel).toList().stream();
+        } finally {
+            cl.raw(ClFunction.clReleaseKernel, kernel);
+        }
+    }
+
+    private void createKernels(boolean needsSlots, Map<String, ValueType> aliases) {
+        for (String symbol : symbols()) {
             if (!symbol.isEmpty() && !symbol.startsWith(KernelSignature.TYPE_PREFIX)) {
                 long kernel = create(symbol);
                 try {
@@ -96,7 +137,7 @@ final class OpenClProgram implements DriverProgram {
                             new OpenClKernel(
                                     device,
                                     kernel,
-                                    new KernelSignature(cl, symbol, kernel, this::requiredBlock),
+                                    new KernelSignature(cl, symbol, kernel, this::requiredBlock, aliases),
                                     needsSlots));
                 } catch (Throwable e) {
                     cl.raw(ClFunction.clReleaseKernel, kernel);

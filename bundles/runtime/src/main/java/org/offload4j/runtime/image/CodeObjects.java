@@ -40,20 +40,27 @@ final class CodeObjects {
         EntryParameters parameters = new EntryParameters();
         for (MessagePack.Fields argument : kernel.list(".args")) {
             String kind = argument.text(".value_kind");
-            if (argument.number(".offset") % Math.max(1, argument.number(".size")) != 0) {
-                parameters.structure();
-            } else if (kind.equals("global_buffer")) {
+            if (kind.equals("global_buffer")) {
                 parameters.pointer(argument.flag(".is_const"));
-            } else if (kind.equals("by_value")) {
+            } else if (kind.equals("by_value") && isWord(argument)) {
                 parameters.untyped(argument.number(".size"));
+            } else if (kind.equals("by_value")) {
+                parameters.structure(argument.number(".size"));
             } else if (!kind.startsWith("hidden_")) {
                 parameters.unsupported("of the kind " + kind);
             }
         }
+        parameters.checkTotal(kernel.number(".kernarg_segment_size"));
         if (parameters.isUsable()) {
             parameters.layOut(layout(kernel));
         }
         return parameters;
+    }
+
+    /** Whether an argument has the size and the alignment of a number. */
+    private static boolean isWord(MessagePack.Fields argument) {
+        long size = argument.number(".size");
+        return Long.bitCount(size) == 1 && (size & 15) != 0 && argument.number(".offset") % size == 0;
     }
 
     private static ArgumentLayout layout(MessagePack.Fields kernel) {
@@ -67,7 +74,8 @@ final class CodeObjects {
         for (MessagePack.Fields argument : kernel.list(".args")) {
             long offset = argument.number(".offset");
             long size = argument.number(".size");
-            if (Long.bitCount(size) != 1 || (size & 15) == 0 || offset < 0 || offset > bytes - size) {
+            boolean sized = isWord(argument) || argument.text(".value_kind").equals("by_value");
+            if (!sized || offset < 0 || offset > bytes - size) {
                 throw new BadImageException("its metadata puts an argument outside its block");
             }
             ArgumentLayout.Place place = new ArgumentLayout.Place((int) offset, (int) size);

@@ -83,7 +83,7 @@ final class Cubins {
             if (size > 0 && parameter.u16(6) == Math.ceilDiv(end, size) * size) {
                 parameters.untyped(size);
             } else {
-                parameters.structure();
+                parameters.structure(size);
             }
             end = parameter.u16(6) + size;
         }

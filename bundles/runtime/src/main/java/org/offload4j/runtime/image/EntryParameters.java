@@ -26,22 +26,37 @@ final class EntryParameters {
     }
 
     void pointer(boolean readOnly) {
-        add(ScalarType.OPAQUE, true, readOnly);
+        add("", ScalarType.OPAQUE, true, readOnly);
     }
 
     void scalar(ScalarType type) {
-        add(type, false, false);
+        add("", type, false, false);
     }
 
     void untyped(long bytes) {
         Stream.of(ScalarType.BITS8, ScalarType.BITS16, ScalarType.BITS32, ScalarType.BITS64)
                 .filter(type -> type.byteSize() == bytes)
                 .findFirst()
-                .ifPresentOrElse(this::scalar, this::structure);
+                .ifPresentOrElse(this::scalar, () -> structure(bytes));
     }
 
-    void structure() {
-        unsupported("a structure by value");
+    /** A vector is one too, since no image tells them apart. */
+    void structure(long bytes) {
+        if (bytes < 1 || bytes > ArgumentLayout.LARGEST) {
+            unsupported("a structure of %d bytes, not 1 to %d".formatted(bytes, ArgumentLayout.LARGEST));
+        } else {
+            add("[" + bytes + "]", ScalarType.OPAQUE, false, false);
+            checkTotal(parameters.stream().mapToLong(Parameter::byteSize).sum());
+        }
+    }
+
+    /** Only structures can make a list so long. */
+    void checkTotal(long bytes) {
+        if (bytes > ArgumentLayout.LARGEST
+                && parameters.stream().anyMatch(parameter -> parameter.form() == Parameter.Form.AGGREGATE)) {
+            obstacle =
+                    obstacle.or(() -> Optional.of("its arguments have more than " + ArgumentLayout.LARGEST + " bytes"));
+        }
     }
 
     void unsupported(String what) {
@@ -50,11 +65,11 @@ final class EntryParameters {
         scalar(ScalarType.OPAQUE);
     }
 
-    private void add(ScalarType type, boolean pointer, boolean readOnly) {
+    private void add(String suffix, ScalarType type, boolean pointer, boolean readOnly) {
         if (parameters.size() == MOST) {
             obstacle = Optional.of("it has more than " + MOST + " parameters");
         } else {
-            parameters.add(new Parameter("p" + (parameters.size() + 1), type, pointer, readOnly));
+            parameters.add(new Parameter("p" + (parameters.size() + 1) + suffix, type, pointer, readOnly));
         }
     }
 

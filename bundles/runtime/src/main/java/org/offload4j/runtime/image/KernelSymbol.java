@@ -57,10 +57,10 @@ public record KernelSymbol(
         return new KernelSymbol(name, symbol, exactGrid, parameters, takesContext, entry.obstacle, entry.layout);
     }
 
+    /** The size of each of the entry's parameters, or 0 for a structure, which no signature of offload.h has. */
     List<Integer> sizes() {
         return entryParameters().stream()
-                .map(parameter ->
-                        parameter.pointer() ? Long.BYTES : parameter.type().byteSize())
+                .map(parameter -> parameter.form() == Parameter.Form.AGGREGATE ? 0 : parameter.byteSize())
                 .toList();
     }
 

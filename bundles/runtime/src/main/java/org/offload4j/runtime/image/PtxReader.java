@@ -78,7 +78,7 @@ final class PtxReader {
 
     private static void add(Declaration parameter, EntryParameters parameters) {
         if (parameter.array()) {
-            parameters.structure();
+            parameters.structure(parameter.bytes());
         } else if (parameter.pointer()) {
             parameters.pointer(false);
         } else {

@@ -13,7 +13,7 @@ public final class BoundLaunch implements Launch {
     /** What gave the grid its blocks. A reload moves the buffers, and then gives the kernel another planner. */
     final GridPlanner planner;
 
-    /** The bits of each scalar, and the address that each buffer had when it was checked. */
+    /** The bits of each scalar, and the address that each buffer had when it was checked. Structures follow. */
     final long[] values;
 
     /** Null where the argument is a scalar. */

@@ -2,10 +2,12 @@ package org.offload4j.runtime.kernel;
 
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.DeviceInfo;
 import org.offload4j.Grid;
 import org.offload4j.OffloadException;
+import org.offload4j.Parameter;
 import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.image.KernelSymbol;
 import org.offload4j.spi.LaunchLimits;
@@ -25,6 +27,9 @@ final class GridPlanner {
     /** A grid this small ends quickly in blocks of any size. */
     private static final int SMALL_GRID = 4096;
 
+    /** The size of OpenCL's largest type, to which a driver may align each pointer to local memory. */
+    private static final int LOCAL_ALIGNMENT = 128;
+
     private final KernelSymbol kernel;
     private final LaunchLimits limits;
     private final Consumer<Supplier<String>> advice;
@@ -33,6 +38,9 @@ final class GridPlanner {
 
     /** The most work-items that a loop kernel gets. A backend for a CPU cuts a loop into slices itself. */
     private final long loopItems;
+
+    /** The places of the parameters that take a size of local memory. */
+    private final int[] locals;
 
     private record Plan(Grid asked, Grid planned) {
         /** A record's own {@code equals} takes milliseconds to link, and is slow until it has been compiled. */
@@ -55,10 +63,37 @@ final class GridPlanner {
         this.kernel = kernel;
         this.limits = limits;
         this.advice = advice;
+        locals = IntStream.range(0, kernel.parameters().size())
+                .filter(i -> kernel.parameters().get(i).form() == Parameter.Form.LOCAL)
+                .toArray();
         int units = Math.max(1, device.computeUnits());
         gpu = device.type() == DeviceInfo.Type.GPU;
         cpuCores = gpu ? 1 : units;
         loopItems = gpu ? Math.min(limits.items(), (long) units * ITEMS_PER_GPU_UNIT) : limits.items();
+    }
+
+    /** Also checks the sizes of local memory among a launch's values. */
+    Grid plan(Grid asked, long[] values) {
+        if (locals.length > 0) {
+            checkLocalMemory(asked, values);
+        }
+        return plan(asked);
+    }
+
+    private void checkLocalMemory(Grid grid, long[] values) {
+        if (grid.sharedBytes() > 0) {
+            throw Errors.invalid(
+                    kernel.name()
+                            + " has several pointers to local memory, so each takes its size as an argument, and the grid has none");
+        }
+        long total = 0;
+        for (int local : locals) {
+            total += Math.ceilDiv(values[local], LOCAL_ALIGNMENT) * LOCAL_ALIGNMENT;
+        }
+        if (total > limits.sharedBytes()) {
+            throw Errors.invalid("%s can have %d bytes of local memory, not %d; each size is rounded up to %d"
+                    .formatted(kernel.name(), limits.sharedBytes(), total, LOCAL_ALIGNMENT));
+        }
     }
 
     Grid plan(Grid asked) {

@@ -104,6 +104,6 @@ public final class KernelLauncher {
             BufferRange buffer = launch.buffers[i];
             values[i] = buffer == null ? values[i] : buffer.start();
         }
-        return new BoundLaunch(launch.kernel, planner.plan(launch.grid()), planner, values, launch.buffers);
+        return new BoundLaunch(launch.kernel, planner.plan(launch.grid(), values), planner, values, launch.buffers);
     }
 }

@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Capability;
 import org.offload4j.DeviceBuffer;
+import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
 import org.offload4j.Launch;
@@ -31,7 +32,8 @@ public final class LoadedKernel implements Kernel {
     final DeviceAccess device;
     final KernelSymbol symbol;
     private final Parameter[] parameters;
-    private final int entryArguments;
+    private final Parameter.Form[] forms;
+    private final Aggregates aggregates;
     private final Consumer<Supplier<String>> advice;
 
     /** It outlasts the driver, since arguments may be checked during a reload. */
@@ -45,7 +47,11 @@ public final class LoadedKernel implements Kernel {
         this.advice = advice;
         device = program.device();
         parameters = symbol.parameters().toArray(Parameter[]::new);
-        entryArguments = symbol.entryParameters().size();
+        forms = new Parameter.Form[parameters.length];
+        for (int i = 0; i < forms.length; i++) {
+            forms[i] = parameters[i].form();
+        }
+        aggregates = new Aggregates(symbol.entryParameters());
         bindTo(loaded);
     }
 
@@ -80,7 +86,7 @@ public final class LoadedKernel implements Kernel {
                             arguments.length));
         }
         GridPlanner current = planner; // Before the addresses, since a new planner is the sign that they have changed.
-        long[] values = new long[entryArguments];
+        long[] values = new long[aggregates.words()];
         @Nullable BufferRange[] buffers = new BufferRange[parameters.length];
         for (int i = 0; i < parameters.length; i++) {
             Parameter parameter = parameters[i];
@@ -89,11 +95,24 @@ public final class LoadedKernel implements Kernel {
                 BufferRange buffer = buffer(i, parameter, argument);
                 buffers[i] = buffer;
                 values[i] = buffer.start();
-            } else {
+            } else if (forms[i] == Parameter.Form.SCALAR) {
                 values[i] = scalar(i, parameter, argument);
+            } else {
+                values[i] = aggregateOrSize(i, argument, values);
             }
         }
-        return new BoundLaunch(this, current.plan(grid), current, values, buffers);
+        return new BoundLaunch(this, current.plan(grid, values), current, values, buffers);
+    }
+
+    /** These are checked even if validation is off, since no cast could give them a meaning. */
+    private long aggregateOrSize(int index, @Nullable Object argument, long[] values) {
+        try {
+            return forms[index] == Parameter.Form.AGGREGATE
+                    ? aggregates.put(index, argument, values)
+                    : Scalars.size(argument);
+        } catch (Scalars.Mismatch e) {
+            throw wrong(index, String.valueOf(e.getMessage()));
+        }
     }
 
     private long scalar(int index, Parameter parameter, @Nullable Object argument) {
@@ -118,7 +137,7 @@ public final class LoadedKernel implements Kernel {
         if (home != device) {
             throw wrong(index, "the buffer is on another device, " + home.id() + ", not on " + device.id());
         }
-        if (!buffer.type().suits(parameter.type()) && validates()) {
+        if (!buffer.type().suits(parameter.type()) && !takesBytes(buffer) && validates()) {
             String hint = buffer.type() == ElementType.BYTE ? "; DeviceBuffer.as gives bytes another type" : "";
             throw wrong(index, "the buffer holds " + buffer.type() + hint);
         }
@@ -129,6 +148,11 @@ public final class LoadedKernel implements Kernel {
             device.require(Capability.PINNED_ARGUMENTS, "pinned buffers as kernel arguments");
         }
         return buffer;
+    }
+
+    /** The programs that other people's kernels come from have buffers without a type. */
+    private boolean takesBytes(BufferRange buffer) {
+        return buffer.type() == ElementType.BYTE && !symbol.takesContext();
     }
 
     private boolean validates() {
@@ -155,6 +179,12 @@ public final class LoadedKernel implements Kernel {
     void bindTo(DriverProgram loaded) {
         DriverKernel found =
                 device.call(_ -> loaded.kernel(symbol.symbol(), symbol.entryParameters(), symbol.layout()));
+        if (!aggregates.isEmpty() && !device.call(_ -> found.takesAggregates())) {
+            throw new OffloadException(
+                    ErrorCode.UNSUPPORTED,
+                    "kernel " + name() + " cannot be launched: the backend of " + device.id()
+                            + " passes no structure by value");
+        }
         planner = new GridPlanner(symbol, device.call(_ -> found.limits()), device.info(), advice);
         function = found;
     }

@@ -1,5 +1,6 @@
 package org.offload4j.runtime.kernel;
 
+import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,14 @@ public final class Scalars {
             return number;
         }
         return convert(value, type);
+    }
+
+    /** A number of bytes. */
+    static long size(@Nullable Object value) throws Mismatch {
+        if (!(value instanceof Number number) || number.doubleValue() < 1) {
+            throw new Mismatch("expected its size in bytes, at least 1, but got " + describe(value));
+        }
+        return bits(value, ScalarType.INT32);
     }
 
     private static boolean holdsEveryPositiveInt(ScalarType type) {
@@ -87,6 +96,9 @@ public final class Scalars {
 
     /** The image gives only a size, so the value's own type stands. An integer may fit with or without a sign. */
     private static long ofUntyped(@Nullable Object value, ScalarType type) throws Mismatch {
+        if (value instanceof MemorySegment structure) {
+            return Aggregates.bits(structure, type.byteSize());
+        }
         if (value instanceof Boolean || value instanceof Float || value instanceof Double) {
             ScalarType own = value instanceof Boolean
                     ? ScalarType.BOOL
@@ -172,6 +184,7 @@ public final class Scalars {
         return switch (value) {
             case null -> "null";
             case DeviceBuffer<?> _ -> "a buffer";
+            case MemorySegment segment -> "a segment of " + segment.byteSize() + " bytes";
             case Number _, Boolean _ -> "the " + value.getClass().getSimpleName() + " " + value;
             default -> "a value of type " + value.getClass().getSimpleName();
         };

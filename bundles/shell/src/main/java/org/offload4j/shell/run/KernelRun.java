@@ -6,8 +6,10 @@ import java.io.PrintStream;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.offload4j.Device;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
@@ -20,6 +22,7 @@ import org.offload4j.Parameter;
 import org.offload4j.Program;
 import org.offload4j.ScalarType;
 import org.offload4j.shell.Problems;
+import org.offload4j.shell.data.Aggregates;
 import org.offload4j.shell.data.Buffers;
 import org.offload4j.shell.data.Elements;
 import org.offload4j.shell.data.HostArray;
@@ -27,6 +30,9 @@ import org.offload4j.shell.data.Numbers;
 
 /** The {@code run} command. All that can be wrong with a request is found before the kernel starts. */
 public final class KernelRun {
+    /** Where an image gives only a size, the parameter may be a small structure. */
+    private static final Set<ScalarType> UNTYPED = EnumSet.range(ScalarType.BITS8, ScalarType.BITS64);
+
     private KernelRun() {}
 
     public static void run(RunRequest request, Offload offload, PrintStream out) {
@@ -64,7 +70,7 @@ public final class KernelRun {
         return file.toString().matches("(?is).*\\.(c|cu|cl)") ? device.compile(file) : device.load(file);
     }
 
-    /** Gives a number for each scalar, and a {@link HostArray} for each pointer. */
+    /** Gives a number for each scalar, a {@link HostArray} for each buffer, and a segment for each aggregate. */
     private static Object[] convert(RunRequest request, Kernel kernel, Arena arena) {
         List<Parameter> parameters = kernel.parameters();
         if (request.arguments().size() != parameters.size()) {
@@ -81,17 +87,30 @@ public final class KernelRun {
             Parameter parameter = parameters.get(i);
             String text = request.arguments().get(i);
             try {
-                boolean untypedBuffer = parameter.type() == ScalarType.BITS64 && Buffers.isNamed(text);
-                arguments[i] = parameter.pointer() || untypedBuffer
-                        ? Buffers.parse(
-                                text, untypedBuffer ? ScalarType.OPAQUE : parameter.type(), request.folder(), arena)
-                        : Numbers.parse(text, parameter.type());
+                arguments[i] = convert(text, parameter, request.folder(), arena);
             } catch (OffloadException e) {
                 String which = "argument %d of %s (%s): ".formatted(i + 1, kernel.name(), parameter);
                 throw new OffloadException(e.code(), which + e.getMessage(), e);
             }
         }
         return arguments;
+    }
+
+    private static Object convert(String text, Parameter parameter, Path folder, Arena arena) {
+        ScalarType type = parameter.type();
+        return switch (parameter.form()) {
+            case BUFFER -> Buffers.parse(text, type, folder, arena);
+            case AGGREGATE -> Aggregates.parse(text, parameter, folder, arena);
+            case LOCAL -> Numbers.parse(text, ScalarType.INT32);
+            case SCALAR -> {
+                if (type == ScalarType.BITS64 && Buffers.isNamed(text)) {
+                    yield Buffers.parse(text, ScalarType.OPAQUE, folder, arena);
+                }
+                yield UNTYPED.contains(type) && Aggregates.hasFields(text)
+                        ? Aggregates.parse(text, parameter, folder, arena)
+                        : Numbers.parse(text, type);
+            }
+        };
     }
 
     private static long longestBuffer(Object[] arguments) {

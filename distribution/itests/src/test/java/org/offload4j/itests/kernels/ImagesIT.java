@@ -127,7 +127,7 @@ class ImagesIT {
         assumeTrue(Command.hasCudaToolkit());
         assertThat(describe("k.cubin")).containsExactly("sm_90a cubin: " + ADVANCE);
         String common =
-                "by_value[void p1, bits64 p2] mixed[bits8 p1, %s p2, bits16 p3, bits64 p4] saxpy[%s p1, %s p2, bits64 p3, bits64 p4] [counter 4, table 16]";
+                "by_value[bytes[12] p1, bits64 p2] mixed[bits8 p1, %s p2, bits16 p3, bits64 p4] saxpy[%s p1, %s p2, bits64 p3, bits64 p4] [counter 4, table 16]";
         assertThat(describe("lz4.fatbin"))
                 .containsExactly(
                         "sm_80 cubin: " + common.formatted("bits64", "bits32", "bits32"),

@@ -69,6 +69,15 @@ class AmdgpuIT extends OverStandIn {
     }
 
     @Test
+    void structuresArriveByValue() {
+        Command.succeed(
+                folder,
+                CLANG + " -O2 --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -mcode-object-version=5 -o k.hsaco",
+                Checkout.kernel("structures.cl"));
+        Structures.assertArrive(offload, device(0), device(0).load(folder.resolve("k.hsaco")));
+    }
+
+    @Test
     void declarationsMatchTheHeaders() throws Exception {
         StringBuilder preamble = new StringBuilder("""
             #include <hsa/hsa_ext_amd.h>

@@ -289,10 +289,21 @@ class CudaIT extends OverStandIn {
         assertThatThrownBy(() -> program.kernel("saxpy").bind(ONE, 2, 3f, y)).hasMessageContaining("takes 4 arguments");
         assertThatThrownBy(() -> program.kernel("saxpy").bind(ONE, 2.5, 3f, y, y))
                 .hasMessageContaining("argument 1 of saxpy");
-        assertThatThrownBy(() -> program.kernel("by_value"))
-                .hasMessageEndingWith("its parameter 1 is a structure by value");
+        var last = queue.upload(new int[1]);
+        queue.launch(runnable.kernel("by_value"), ONE, MemorySegment.ofArray(new int[] {1, 2, 3}), last);
+        assertThat(queue.download(last)).containsExactly(3);
         assertThatThrownBy(() -> offload.device("host").compile(Checkout.kernel("foreign.cu")))
                 .hasMessageContaining("is for NVIDIA GPUs");
+    }
+
+    @Test
+    void structuresArriveByValue() {
+        Command.succeed(
+                folder,
+                "clang-22 -O2 --target=nvptx64-nvidia-cuda -march=sm_80 -nogpulib -S -o k.ptx",
+                Checkout.kernel("structures.cl"));
+        Structures.assertArrive(offload, device(0), device(0).load(folder.resolve("k.ptx")));
+        assertSaxpyWorks(device(0));
     }
 
     @Test

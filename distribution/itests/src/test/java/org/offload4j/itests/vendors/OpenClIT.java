@@ -174,8 +174,7 @@ class OpenClIT {
                 barrier(CLK_LOCAL_MEM_FENCE);
                 out[get_global_id(0)] = scratch[get_local_id(0)] + (float)add;
             }
-            kernel void vector(float4 value) {}
-                kernel __attribute__((reqd_work_group_size(8, 1, 1))) void fixed(void) {}
+            kernel __attribute__((reqd_work_group_size(8, 1, 1))) void fixed(void) {}
             """);
         Kernel reverse = program.kernel("reverse");
         assertThat(reverse.parameters()).hasToString("[const float *in, unsigned int add, float *out]");
@@ -193,7 +192,6 @@ class OpenClIT {
         queue.run(program.kernel("fixed"), Grid.of(512));
         assertThatThrownBy(() -> program.kernel("fixed").bind(Grid.of(512).withBlock(16)))
                 .hasMessageEndingWith("compiled for blocks of 8x1x1");
-        assertThatThrownBy(() -> program.kernel("vector")).hasMessageContaining("value has the type float4");
     }
 
     @Test
