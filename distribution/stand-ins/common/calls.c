@@ -125,7 +125,8 @@ long stand_in_get(const char *name, long otherwise) {
     return si_option(name, otherwise);
 }
 
-static __attribute__((destructor)) void report(void) {
+/* The priority puts this after a driver's own destructor. */
+static __attribute__((destructor(101))) void report(void) {
     if (getenv("STAND_IN_REPORT")) printf("order %ld, live %ld\n", si_option("order", 0), stand_in_live());
     if (!violations[0]) return;
     fflush(stdout);

@@ -1,6 +1,7 @@
 /*
  * The AVEO stand-in's state. Its nodes are those of build.sh: slots 0 and 2, and an offline slot 3.
  * In its order of releases, 1 is memory, 2 a context and 3 a process. Its reading slot is that of the latest process.
+ * With the option ve3 set to 1, its cards are VE30s.
  */
 #ifndef STAND_IN_VE_DRIVER_H
 #define STAND_IN_VE_DRIVER_H

@@ -1,5 +1,6 @@
 /* Processes, contexts, libraries and memory. The calls that take a process wait their turn on its main context. */
 #include "driver.h"
+#include <elf.h>
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -110,6 +111,16 @@ int veo_proc_destroy(struct veo_proc_handle *proc) {
     return 0;
 }
 
+/*
+ * At exit the real library closes each process that is left. It first joins the context's thread, which goes on for as
+ * long as a request is unfinished and the process lives.
+ */
+static __attribute__((destructor)) void close_processes(void) {
+    si_lock();
+    SI_EACH(struct process, process, PROCESS) si_close_lane(&process->lane);
+    si_unlock();
+}
+
 struct veo_thr_ctxt *veo_context_open(struct veo_proc_handle *proc) {
     SI_CALL;
     struct process *process = proc->process;
@@ -152,6 +163,15 @@ static struct place *add_place(struct process *process, int kind, const char *wh
     return place;
 }
 
+/* The low four bits of the ELF flags are 1 for a VE30, and 0 for the older cards. */
+static bool suits_the_cards(const char *path) {
+    Elf64_Ehdr header = {0};
+    FILE *file = fopen(path, "rb");
+    bool whole = file && fread(&header, sizeof header, 1, file);
+    if (file) fclose(file);
+    return whole && (header.e_flags & 15) == si_option("ve3", 0);
+}
+
 uint64_t veo_load_library(struct veo_proc_handle *proc, const char *path) {
     static uint64_t used[1 << 16], count;
     SI_CALL;
@@ -163,6 +183,7 @@ uint64_t veo_load_library(struct veo_proc_handle *proc, const char *path) {
     }
     REQUIRE(path[0] == '/' && strlen(path) <= LONGEST_NAME && !access(path, R_OK), 0,
             "that is not the absolute path of a file, of at most 255 bytes");
+    REQUIRE(suits_the_cards(path), 0, "the image is for another generation of card");
     used[count] = si_checksum(path, strlen(path));
     for (uint64_t i = 0; i < count; i++)
         REQUIRE(used[i] != used[count], 0, "a file name has been used before, and could give the old code");

@@ -43,6 +43,8 @@ static void images(const char *path) {
     size_t size;
     TRAP(!veo_load_library(proc, read_file(path, &size)), "absolute path");
     TRAP(!veo_load_library(proc, strrchr(path, '/') + 1), "absolute path");
+    TRAP((stand_in_set("ve3", 1), !veo_load_library(proc, path)), "another generation");
+    stand_in_set("ve3", 0);
     FINE((library = veo_load_library(proc, path)) && (saxpy = veo_get_sym(proc, library, "offload__kernel_saxpy")));
     TRAP(!veo_load_library(proc, path), "used before");
 }

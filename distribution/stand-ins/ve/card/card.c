@@ -5,10 +5,12 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
@@ -94,6 +96,7 @@ static uint64_t answer(struct message message) {
 }
 
 int main(void) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     /* Its idle threads must outlive the image that brings it in, and leave the cores to others. */
     setenv("OMP_WAIT_POLICY", "passive", 1);

@@ -10,7 +10,7 @@ public interface Images {
     /**
      * Compiles a source for each target, and returns the images in LLVM's offload container. Blocks while compilers run.
      *
-     * @param targets such as {@code host} (this very CPU), {@code x86-64} (any), {@code sm_80}, {@code gfx942} or {@code ve};
+     * @param targets such as {@code host} (this very CPU), {@code x86-64} (any), {@code sm_80}, {@code gfx942} or {@code ve3};
      *     or an architecture for which a running backend states a compiler, even if it has no device
      * @throws OffloadException with {@link ErrorCode#COMPILE_FAILED} and the compiler's diagnostics
      */

@@ -19,6 +19,9 @@ import org.offload4j.spi.BackendUnavailableException;
 final class Nodes {
     private static final int USUAL_HUGE_PAGES = 16;
 
+    /** The class of VE10 and VE20 cards. A driver from before the VE30 reports none. */
+    private static final String FIRST_GENERATION = "ve1";
+
     /**
      * A card that is online.
      *
@@ -70,14 +73,13 @@ final class Nodes {
         if (!read(facts, "os_state").equals("0")) {
             throw new IOException("it is offline");
         }
-        String generation = Files.exists(facts.resolve("ve_arch_class"))
-                ? read(facts, "ve_arch_class").toUpperCase(Locale.ROOT)
-                : "VE1";
+        String generation =
+                Files.exists(facts.resolve("ve_arch_class")) ? read(facts, "ve_arch_class") : FIRST_GENERATION;
         return new DeviceInfo(
-                "NEC " + generation + ", model " + read(facts, "model"),
+                "NEC " + generation.toUpperCase(Locale.ROOT) + ", model " + read(facts, "model"),
                 "slot " + slot,
                 DeviceInfo.Type.VECTOR_ENGINE,
-                "ve",
+                generation.equals(FIRST_GENERATION) ? "ve" : generation,
                 Long.bitCount(Long.decode(read(facts, "cores_enable"))),
                 Long.parseLong(read(facts, "memory_size")) << 30,
                 Set.of(Capability.GLOBALS, Capability.HEAP));

@@ -83,8 +83,8 @@ final class Requests {
     /** A request that waits for all before it, holds up all after it, and has the host's time as its result. */
     synchronized Request clock() {
         process.checkAlive();
-        Request request =
-                submitted(newRequest(null), veo.call(VeoFunction.veo_call_async_vh, process.context, veo.clock, 0));
+        Request request = submitted(
+                newRequest(null), veo.call(VeoFunction.veo_call_async_vh, process.context, veo.host.clock, 0));
         lastRead = null;
         return request;
     }

@@ -68,7 +68,9 @@ final class VeProcess {
         synchronized (LIFECYCLE) {
             long process = veo.call(VeoFunction.veo_proc_create, node);
             long context = process == 0 ? 0 : veo.call(VeoFunction.veo_context_open, process);
-            if (process != 0 && context == 0) {
+            if (context != 0) {
+                veo.host.watch(context);
+            } else if (process != 0) {
                 veo.call(VeoFunction.veo_proc_destroy, process);
             }
             return context == 0 ? Optional.empty() : Optional.of(new Handles(process, context));
@@ -77,6 +79,7 @@ final class VeProcess {
 
     private static void destroy(Veo veo, Handles handles) {
         synchronized (LIFECYCLE) {
+            veo.host.forget(handles.context());
             veo.call(VeoFunction.veo_context_close, handles.context());
             veo.call(VeoFunction.veo_proc_destroy, handles.process());
         }

@@ -5,14 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.util.List;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
@@ -39,8 +36,7 @@ final class Veo {
         static final MethodHandle DOUBLE = setter(JAVA_DOUBLE);
     }
 
-    /** A host function that returns the time. It is made of the JDK's classes, so it keeps no bundle's alive. */
-    final long clock;
+    final HostFunctions host;
 
     private final NativeFunction[] functions;
 
@@ -48,7 +44,7 @@ final class Veo {
         NativeLibrary library = NativeLibrary.load(
                 "ve", "libveo.so.1", List.of("/opt/nec/ve/veos/lib64"), "NEC's package veoffload-aveo");
         functions = library.functions(VeoFunction.values(), function -> function.parameters);
-        clock = library.permanent("clock", Veo::newClock);
+        host = new HostFunctions(library, bound(VeoFunction.veo_call_async_vh));
     }
 
     long call(VeoFunction function, long... arguments) {
@@ -109,20 +105,5 @@ final class Veo {
         return Linker.nativeLinker()
                 .downcallHandle(
                         FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_INT, value), Linker.Option.critical(false));
-    }
-
-    private static long newClock() {
-        try {
-            MethodHandle now = MethodHandles.publicLookup()
-                    .findStatic(System.class, "nanoTime", MethodType.methodType(long.class));
-            return Linker.nativeLinker()
-                    .upcallStub(
-                            MethodHandles.dropArguments(now, 0, long.class),
-                            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG),
-                            Arena.global())
-                    .address();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.getMessage(), e);
-        }
     }
 }

@@ -69,22 +69,24 @@ record Toolchain(String triple, String processor, List<Compiler> compilers, Stri
             return new Toolchain(NVIDIA, target, new GpuCompilers(environment).forNvidia(target), "");
         } else if (target.matches("gfx[0-9a-f]{3,4}(:(xnack|sramecc)[+-])*")) {
             return withClang(target, environment);
-        } else if (target.equals("ve")) {
+        } else if (target.matches("ve3?")) {
             List<String> ncc = Executables.find(
                     environment,
                     "OFFLOAD_NCC",
                     List.of("ncc", "/opt/nec/ve/bin/ncc"),
                     "install NEC's package nec-nc++");
+            // An ncc from before the VE30 does not know -march.
+            String march = target.equals("ve3") ? " -march=ve3" : "";
             return new Toolchain(
                     "ve-unknown-linux-gnu",
                     target,
-                    Compiler.of(Kind.C, ncc, "-std=gnu11 -O3 -fopenmp -fpic -shared")
+                    Compiler.of(Kind.C, ncc, "-std=gnu11 -O3 -fopenmp -fpic -shared" + march)
                             .linking("-lm"));
         }
         throw new OffloadException(
                 ErrorCode.INVALID_ARGUMENT,
                 "unknown target '" + target + "'; expected host, " + (x86 ? "x86-64, x86-64-v3" : HostCpu.ARCHITECTURE)
-                        + ", ve, a GPU such as sm_80 or gfx942, or an architecture that an installed backend compiles for");
+                        + ", ve, ve3, a GPU such as sm_80 or gfx942, or an architecture that an installed backend compiles for");
     }
 
     /** Builds with clang alone, for an NVIDIA or an AMD GPU. */

@@ -7,6 +7,8 @@ import java.util.stream.Stream;
 final class SharedObjects {
     private static final String CPU_FEATURES = Declarations.INTERNAL + "cpu_features";
 
+    private static final int VE_ARCHITECTURE_BITS = 0xf;
+
     private SharedObjects() {}
 
     static Image read(ElfFile elf) {
@@ -26,10 +28,15 @@ final class SharedObjects {
         String architecture = switch (elf.machine()) {
             case 62 -> "x86_64";
             case 183 -> "aarch64";
-            case 251 -> "ve";
+            case 251 -> vectorEngine(elf.flags() & VE_ARCHITECTURE_BITS);
             default -> "ELF machine " + elf.machine();
         };
         return declared.toImage(new Target.Cpu(architecture, features), elf.bytes());
+    }
+
+    /** VE10 and VE20 cards have one architecture, and VE30 cards the next. */
+    private static String vectorEngine(long architecture) {
+        return architecture == 0 ? "ve" : architecture == 1 ? "ve3" : "Vector Engine architecture " + architecture;
     }
 
     static void declareVariable(ElfFile elf, ElfFile.Symbol symbol, Declarations declared) {

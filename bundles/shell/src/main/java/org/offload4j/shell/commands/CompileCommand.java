@@ -22,7 +22,7 @@ public final class CompileCommand {
 
     static final String HELP = """
         FILE -o OUT, with options anywhere
-          --targets LIST    host, x86-64, x86-64-v3, sm_80, gfx942, ve and the like, with commas; default: host
+          --targets LIST    host, x86-64, x86-64-v3, sm_80, gfx942, ve, ve3 and the like, with commas; default: host
           -D NAME[=VALUE]   define a macro
           -I DIR            look for headers there\
         """;

@@ -23,6 +23,7 @@ import org.offload4j.KernelSource;
 import org.offload4j.Program;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.SystemProperty;
 import org.offload4j.itests.support.Vendor;
 
 class VeIT extends OverStandIn {
@@ -92,6 +93,30 @@ class VeIT extends OverStandIn {
         assertThat(with.apply("_VENODELIST", "3")).contains("node 3: it is offline");
         assertThat(with.apply("OFFLOAD_VE_ROOT", folder.toString())).contains("there is no Vector Engine");
         assertThat(with.apply("VE_OMP_NUM_THREADS", "20")).contains("needs 80 free huge pages, and there are 64");
+    }
+
+    @Test
+    void eachGenerationOfCardGetsItsOwnImage() throws IOException {
+        Path both = folder.resolve("both.bin");
+        Path newer = folder.resolve("ve3.bin");
+        KernelSource source = KernelSource.file(Checkout.example("saxpy.c"));
+        Files.write(both, offload.images().compile(source, List.of("ve3", "ve")));
+        Files.write(newer, offload.images().compile(source, List.of("ve3")));
+        assertThat(device(0).load(both).kernelNames()).containsExactly("saxpy");
+        assertThatThrownBy(() -> device(0).load(newer)).hasMessageEndingWith("was built for ve3, but ve:0 needs ve");
+
+        Command.succeed(folder, "cp -a", Checkout.file("distribution/stand-ins/target/ve-root"), "root");
+        for (String card : List.of("ve0", "ve1")) {
+            Files.writeString(folder.resolve("root/sys/class/ve/" + card + "/ve_arch_class"), "ve3\n");
+        }
+        try (var _ = SystemProperty.set("ve.root", folder.resolve("root"))) {
+            driver.set("ve3", 1);
+            restart();
+        }
+        assertThat(device(0).info().architecture()).isEqualTo("ve3");
+        assertSaxpyWorks(device(0));
+        assertThat(device(0).load(both).kernelNames()).containsExactly("saxpy");
+        assertThatThrownBy(() -> device(0).load(SAXPY)).hasMessageEndingWith("was built for ve, but ve:0 needs ve3");
     }
 
     @Test
