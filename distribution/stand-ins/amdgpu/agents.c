@@ -96,15 +96,21 @@ hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void *), v
     return 0;
 }
 
+bool is_gfx12(uint64_t agent) { return agent == SECOND_GPU && si_option("gfx12", 0); }
+
+uint32_t wavefront_size(uint64_t agent) { return agent == FIRST_GPU ? 64 : 32; }
+
 const char *isa_name(uint64_t agent) {
-    return agent == FIRST_GPU ? "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-" : "amdgcn-amd-amdhsa--gfx1100";
+    if (agent == FIRST_GPU) return "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-";
+    return is_gfx12(agent) ? "amdgcn-amd-amdhsa--gfx1201" : "amdgcn-amd-amdhsa--gfx1100";
 }
 
 hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, void *value) {
     OPEN;
     bool gpu = agent.handle != CPU, first = agent.handle == FIRST_GPU;
     REQUIRE(agent.handle >= CPU && agent.handle < AGENTS_END, HSA_STATUS_ERROR_INVALID_AGENT, "no such agent");
-    if (attribute == HSA_AGENT_INFO_NAME) return strncpy(value, !gpu ? "CPU" : first ? "gfx90a" : "gfx1100", 64), 0;
+    if (attribute == HSA_AGENT_INFO_NAME)
+        return strncpy(value, !gpu ? "CPU" : first ? "gfx90a" : strstr(isa_name(agent.handle), "gfx"), 64), 0;
     /* As on consumer cards, the second has no UUID. */
     if ((int)attribute == HSA_AMD_AGENT_INFO_UUID)
         return strncpy(value, first ? "GPU-0123456789abcdef" : "GPU-XX", 21), 0;
@@ -113,7 +119,7 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
         GIVE(HSA_AGENT_INFO_FEATURE, uint32_t, gpu ? HSA_AGENT_FEATURE_KERNEL_DISPATCH : 0);
         GIVE(HSA_AGENT_INFO_PROFILE, uint32_t, gpu ? HSA_PROFILE_BASE : HSA_PROFILE_FULL);
         GIVE(HSA_AGENT_INFO_NODE, uint32_t, agent.handle - 1);
-        GIVE(HSA_AGENT_INFO_WAVEFRONT_SIZE, uint32_t, first ? 64 : 32);
+        GIVE(HSA_AGENT_INFO_WAVEFRONT_SIZE, uint32_t, wavefront_size(agent.handle));
         GIVE(HSA_AGENT_INFO_WORKGROUP_MAX_SIZE, uint32_t, 1024);
         GIVE(HSA_AGENT_INFO_WORKGROUP_MAX_DIM, three_shorts, 1024, 1024, 1024);
         GIVE(HSA_AGENT_INFO_GRID_MAX_DIM, hsa_dim3_t, UINT32_MAX, UINT32_MAX, UINT32_MAX);

@@ -39,6 +39,10 @@ static void dump(const hsa_kernel_dispatch_packet_t *packet, const struct metada
     fclose(file);
 }
 
+static bool is_fine_grained(const struct si_memory *memory) {
+    return memory && (memory->tag == CPU * 16 + FINE || memory->tag == CPU * 16 + ARGUMENTS);
+}
+
 static hsa_status_t read_arguments(const hsa_kernel_dispatch_packet_t *packet, const struct metadata *metadata,
                                    uint64_t agent, struct si_work *work) {
     struct twin_dispatch *twin = &((struct dispatch *)work->to)->twin;
@@ -53,6 +57,13 @@ static hsa_status_t read_arguments(const hsa_kernel_dispatch_packet_t *packet, c
     for (uint64_t i = 0; i < metadata->count; i++) {
         const struct argument *argument = &metadata->arguments[i];
         uint64_t value = read_argument(packet, argument);
+        struct si_memory *memory = argument->size == 8 ? si_memory_at((void *)value, 0) : NULL;
+        if (value && !strcmp(argument->kind, "hidden_hostcall_buffer")) {
+            REQUIRE(is_fine_grained(memory) && reachable(agent, (void *)value, 0, "the hostcall buffer"), BAD,
+                    "the host would not see what a running kernel writes to the hostcall buffer");
+            si_uses(work, memory);
+            continue;
+        }
         if (!strncmp(argument->kind, "hidden_", 7)) {
             int64_t wanted = hidden_value(argument->kind, twin);
             REQUIRE(wanted < 0 || value == (uint64_t)wanted, BAD, "%s is %lu, not %ld", argument->kind, value, wanted);
@@ -63,6 +74,8 @@ static hsa_status_t read_arguments(const hsa_kernel_dispatch_packet_t *packet, c
             void *holder = reachable(agent, (void *)value, 0, "an argument");
             if (!holder) return BAD;
             si_uses(work, holder);
+            if (is_fine_grained(memory) && twin->fine_grained_count < TWIN_MOST_RANGES)
+                twin->fine_grained[twin->fine_grained_count++] = (struct twin_range){memory->start, memory->bytes};
         }
     }
     return 0;
@@ -81,6 +94,7 @@ hsa_status_t prepare_dispatch(const hsa_kernel_dispatch_packet_t *packet, uint64
                            .hidden_arguments = packet->kernarg_address,
                            .group_size = {packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z},
                            .wavefront_size = metadata->wavefront_size,
+                           .yz_id_mask = is_gfx12(agent) ? UINT16_MAX : UINT32_MAX,
                            .dynamic_lds_bytes = packet->group_segment_size - metadata->shared_bytes,
                            .stack_bytes = packet->private_segment_size}};
     const uint32_t grid[] = {packet->grid_size_x, packet->grid_size_y, packet->grid_size_z},
@@ -98,6 +112,8 @@ hsa_status_t prepare_dispatch(const hsa_kernel_dispatch_packet_t *packet, uint64
     REQUIRE(packet->group_segment_size >= metadata->shared_bytes && packet->group_segment_size <= SHARED_BYTES,
             HSA_STATUS_ERROR_INVALID_ALLOCATION, "the static LDS is left out, or there is too much");
     REQUIRE(packet->private_segment_size >= metadata->stack_bytes, BAD, "the stack is too small");
+    REQUIRE((uint64_t)packet->private_segment_size * wavefront_size(agent) <= WAVEFRONT_SCRATCH_BYTES,
+            HSA_STATUS_ERROR_OUT_OF_RESOURCES, "the stack needs more scratch memory than a wavefront can have");
     si_uses(work, kernel->executable);
     dump(packet, metadata);
     return metadata->argument_bytes ? read_arguments(packet, metadata, agent, work) : 0;

@@ -2,6 +2,7 @@
  * The HSA stand-in's state: a CPU agent, and two different GPUs of which only the first can reach the other's memory.
  * Its options:
  *   gpus          how many there are, up to two
+ *   gfx12         1 for the second to be a gfx1201, and not a gfx1100
  *   next_kernel   QUEUE_ERROR or MEMORY_FAULT, for the next kernel to die of
  *   next_copy     1 for the next copy to fail
  *   fault_now     1 for a memory fault to be reported at the next hsa_system_get_info
@@ -24,7 +25,7 @@
 enum { SIGNAL = SI_FIRST_KIND, QUEUE, EXECUTABLE, READER, SYMBOL };
 enum { CPU = 1, FIRST_GPU, SECOND_GPU, AGENTS_END };
 enum { QUEUE_ERROR = 1, MEMORY_FAULT };
-enum { SHARED_BYTES = 64 << 10, RING_SIZE = 64, TICKS_PER_SECOND = 100000000 };
+enum { SHARED_BYTES = 64 << 10, WAVEFRONT_SCRATCH_BYTES = 8191 << 10, RING_SIZE = 64, TICKS_PER_SECOND = 100000000 };
 #define DEVICE_BYTES (2ul << 30)
 
 /* A pool's handle is its agent's times 16, plus one of these. */
@@ -72,6 +73,8 @@ extern bool profiling_copies;
 
 hsa_status_t check_open(void);
 const char *isa_name(uint64_t agent);
+bool is_gfx12(uint64_t agent);
+uint32_t wavefront_size(uint64_t agent);
 void raise_memory_fault(void);
 void close_copy_engines(void);
 void close_queues(void);

@@ -63,7 +63,7 @@ static void remap(void *start, size_t bytes, int sharing) {
         abort();
 }
 
-/* Whole pages get a second address, so that a client which uses the host's one is noticed. */
+/* Whole pages get a second address. The GPUs know only that one, and the host cannot read it. */
 hsa_status_t hsa_amd_memory_lock(void *host, size_t size, hsa_agent_t *agents, int count, void **address) {
     OPEN;
     *address = host;
@@ -72,6 +72,7 @@ hsa_status_t hsa_amd_memory_lock(void *host, size_t size, hsa_agent_t *agents, i
         *address = mremap(host, 0, size, MREMAP_MAYMOVE);
     }
     struct si_memory *memory = si_allocate(NULL, SI_BORROWED, size, *address);
+    if (*address != host) si_guard(memory);
     memory->other = host;
     memory->tag = CPU * 16;
     memory->access = count ? 1 << CPU : ~0;
@@ -113,6 +114,20 @@ void *reachable(uint64_t agent, const void *address, size_t bytes, const char *w
     return holder;
 }
 
+/* Between two buffers of the host the runtime calls memcpy, which takes the host's own addresses. */
+static void *reachable_by_host(const void *address, size_t bytes, const char *what) {
+    SI_EACH(struct si_memory, memory, SI_MEMORY) {
+        size_t offset = (uintptr_t)address - (uintptr_t)(memory->other ? memory->other : memory->start);
+        if (memory->place != SI_DEVICE && offset < memory->bytes && bytes <= memory->bytes - offset) return memory;
+    }
+    si_violation(0, "%s is not an address of the host, so memcpy would crash", what);
+    return NULL;
+}
+
+static void *reachable_by(uint64_t copier, const void *address, size_t bytes, const char *what) {
+    return copier == CPU ? reachable_by_host(address, bytes, what) : reachable(copier, address, bytes, what);
+}
+
 static void run_copy(struct si_work *work) {
     si_lock();
     for (int i = 0; i < MOST_DEPENDENCIES && work->data[i]; i++) {
@@ -142,16 +157,18 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const voi
     REQUIRE(size, 0, "a copy of nothing never fires its signal");
     REQUIRE(done->value > 0, HSA_STATUS_ERROR_INVALID_SIGNAL, "the completion signal starts at zero");
     uint64_t copier = from_agent.handle != CPU ? from_agent.handle : to_agent.handle;
-    void *source = reachable(copier, from, size, "the source"),
-         *destination = reachable(copier, to, size, "the destination");
+    void *source = reachable_by(copier, from, size, "the source"),
+         *destination = reachable_by(copier, to, size, "the destination");
     if (!source || !destination) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
     for (uint32_t i = 0; i < count; i++) {
         if (!live_signal(dependencies[i])) return HSA_STATUS_ERROR_INVALID_SIGNAL;
     }
     struct si_memory *memory = si_memory_at(from, size);
-    bool from_host = memory && memory->place != SI_DEVICE;
+    bool from_host = copier == CPU || (memory && memory->place != SI_DEVICE);
     if (from_host) si_note("bytes_from_host", si_option("bytes_from_host", 0) + size);
-    struct si_work *work = si_copy(to, from, size, from_host);
+    /* This takes a checksum of the source, which must be read at the host's address. */
+    const char *readable = memory && memory->other ? (char *)memory->other + ((char *)from - memory->start) : from;
+    struct si_work *work = si_copy(to, readable, size, from_host);
     for (uint32_t i = 0; i < count; i++) si_uses(work, work->data[i] = live_signal(dependencies[i]));
     si_uses(work, work->data[DONE] = done);
     si_uses(work, source);

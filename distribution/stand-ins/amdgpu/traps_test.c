@@ -64,8 +64,9 @@ static void copies(void) {
     TRAP(hsa_amd_agents_allow_access(1, &gpu, NULL, host + 1), "not the start");
     TRAP(!hsa_amd_agents_allow_access(1, &other_gpu, NULL, host) && !hsa_amd_agents_allow_access(1, &gpu, NULL, host),
          "dropped an agent");
-    FINE(!hsa_amd_memory_lock(plain, 4096, NULL, 0, (void **)&shifted) && shifted != plain &&
-         (plain[0] = 5, shifted[0] == 5));
+    FINE(!hsa_amd_memory_lock(plain, 4096, NULL, 0, (void **)&shifted) && shifted != plain && is_readable(plain) &&
+         !is_readable(shifted));
+    TRAP(hsa_amd_memory_async_copy(host, cpu, shifted, cpu, 4, 0, NULL, done), "memcpy would crash");
     TRAP(hsa_amd_memory_async_copy(x, gpu, plain, cpu, 4, 0, NULL, done), "not within memory");
     TRAP(hsa_amd_memory_unlock(shifted) && !hsa_amd_memory_unlock(plain), "not locked");
     TRAP(!hsa_amd_memory_async_copy(x, gpu, host, cpu, 0, 0, NULL, done), "never fires");
@@ -141,6 +142,7 @@ static void packets(void) {
     WRONG(packet.grid_size_y = 0, "count work-items");
     WRONG(packet.grid_size_x = packet.workgroup_size_x = 512, "kernel's limit");
     WRONG(packet.group_segment_size = 1 << 20, "LDS");
+    WRONG(packet.private_segment_size = 131057, "more scratch");
     WRONG(packet.reserved2 = 1, "reserved");
     WRONG(packet.header = 0x0b02, "system scope");
     WRONG(hsa_signal_store_screlease(done, 0), "starts at zero");

@@ -6,8 +6,7 @@ static int openings;
 
 static void protect(struct si_memory *memory) {
 #ifndef SI_INSTANT
-    if (memory->place == SI_DEVICE)
-        mprotect(memory->start, memory->bytes, openings ? PROT_READ | PROT_WRITE : PROT_NONE);
+    if (memory->guarded) mprotect(memory->start, memory->bytes, openings ? PROT_READ | PROT_WRITE : PROT_NONE);
 #else
     (void)memory;
 #endif
@@ -28,16 +27,20 @@ struct si_memory *si_allocate(const void *owner, enum si_place place, size_t byt
     memory->start = start;
     memory->bytes = bytes;
     memory->place = place;
-    protect(memory);
+    if (place == SI_DEVICE) si_guard(memory);
     return memory;
+}
+
+void si_guard(struct si_memory *memory) {
+    memory->guarded = true;
+    protect(memory);
 }
 
 /* Memory that is still in use stays mapped, so that the violation is reported and not a crash. */
 void si_free(struct si_memory *memory) {
     si_release(memory);
-    if (memory->place == SI_BORROWED) return;
-    memory->object.pending ? mprotect(memory->start, memory->bytes, PROT_READ | PROT_WRITE)
-                           : munmap(memory->start, memory->bytes);
+    if (memory->object.pending && memory->guarded) mprotect(memory->start, memory->bytes, PROT_READ | PROT_WRITE);
+    if (!memory->object.pending && memory->place != SI_BORROWED) munmap(memory->start, memory->bytes);
 }
 
 struct si_memory *si_memory_at(const void *address, size_t bytes) {

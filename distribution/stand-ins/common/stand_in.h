@@ -101,6 +101,8 @@ struct si_memory {
     char *start;
     size_t bytes;
     enum si_place place;
+    /* Whether it can be read only while the device is at work. */
+    bool guarded;
     /* For the driver's own use. */
     uint64_t tag, access;
     void *other;
@@ -108,6 +110,8 @@ struct si_memory {
 
 /* Fills new memory with rubbish at its start. For borrowed memory, give its address. */
 struct si_memory *si_allocate(const void *owner, enum si_place place, size_t bytes, void *borrowed);
+/* Keeps borrowed memory from the host, as device memory is. */
+void si_guard(struct si_memory *memory);
 void si_free(struct si_memory *memory);
 /* The memory that holds a whole range, or null. */
 struct si_memory *si_memory_at(const void *address, size_t bytes);

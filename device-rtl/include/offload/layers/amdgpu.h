@@ -9,6 +9,8 @@
 #endif
 #define OFFLOAD__CONVENTION OFFLOAD__EXPORT __attribute__((amdgpu_kernel))
 
+#include "amdgpu_printf.h"
+
 OFFLOAD__INLINE long offload_thread_id(int dimension) {
     return OFFLOAD__PICK(dimension, __builtin_amdgcn_workitem_id_);
 }
@@ -49,13 +51,5 @@ OFFLOAD__INLINE __attribute__((noreturn)) void offload__stop(void) {
     __builtin_amdgcn_wave_barrier();
     __builtin_amdgcn_endpgm();
 }
-
-/* HSA has no way to print. */
-static inline __attribute__((unused, format(printf, 1, 2))) int offload__printf(const char *format, ...) {
-    (void)format;
-    return -1;
-}
-
-#define printf(...) offload__printf(__VA_ARGS__)
 
 #endif

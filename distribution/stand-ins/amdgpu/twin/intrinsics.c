@@ -10,7 +10,9 @@
 
 #define IDS(axis, d)                                                                               \
     INTRINSIC(uint32_t, item_##axis, "workitem.id." #axis, void) { return twin_position.item[d]; } \
-    INTRINSIC(uint32_t, group_##axis, "workgroup.id." #axis, void) { return twin_position.group[d]; }
+    INTRINSIC(uint32_t, group_##axis, "workgroup.id." #axis, void) {                               \
+        return twin_position.group[d] & (d ? twin_position.dispatch->yz_id_mask : UINT32_MAX);     \
+    }
 
 IDS(x, 0)
 IDS(y, 1)
@@ -24,6 +26,17 @@ INTRINSIC(uint32_t, wavefront_size, "wavefrontsize", void) { return twin_positio
 INTRINSIC(void, barrier, "s.barrier", void) { wait_at_barrier(); }
 INTRINSIC(void, doze, "s.sleep", void) { give_way(); }
 INTRINSIC(void, trap, "trap", void) { end_dispatch(); }
+
+/* Where an atomic that PCIe cannot carry takes effect. On fine-grained host memory it is lost without an error. */
+void *twin_atomic_place(void *place) {
+    static uint64_t nowhere;
+    const struct twin_dispatch *dispatch = twin_position.dispatch;
+    for (uint32_t i = 0; i < dispatch->fine_grained_count; i++) {
+        const struct twin_range *range = &dispatch->fine_grained[i];
+        if ((uintptr_t)place - (uintptr_t)range->start < range->bytes) return &nowhere;
+    }
+    return place;
+}
 
 /* Both add the number of set bits that belong to lower lanes, in one half of the wavefront. */
 static uint32_t count_below(uint64_t mask) { return __builtin_popcountl(mask & ((1ul << twin_position.lane) - 1)); }

@@ -48,6 +48,12 @@
 # A work-item may be waiting here for another, which must then get a turn.
 / = (load atomic|load volatile|cmpxchg|atomicrmw) / { print "  call void @twin_poll()" }
 
+# PCIe carries only an integer's addition, an exchange and a comparison with exchange. Clang's marks allow the others too.
+/ = atomicrmw .*!amdgpu\.no\./ && !/ atomicrmw (volatile )?(add|xchg) / && match($0, / ptr %[^,]*,/) {
+    print "  %twin.place" (++places) " = call ptr @twin_atomic_place(" substr($0, RSTART + 1, RLENGTH - 2) ")"
+    $0 = substr($0, 1, RSTART) "ptr %twin.place" places substr($0, RSTART + RLENGTH - 1)
+}
+
 /^define .*amdgpu_kernel / {
     sub(/amdgpu_kernel /, "")
     entries = entries entry_for($0)
@@ -93,4 +99,5 @@ function entry_for(definition,    name, list, count, parameters, i, types, field
 END {
     print entries "define hidden void @twin_spoil_lds(i64 %dynamic) {\n" spoiling "  ret void\n}"
     print "declare i1 @twin_run(ptr, ptr)\ndeclare void @twin_spoil(ptr, i64)\ndeclare void @twin_poll()"
+    print "declare ptr @twin_atomic_place(ptr)"
 }

@@ -1,8 +1,5 @@
 package org.offload4j.amdgpu;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.offload4j.DeviceInfo;
@@ -75,19 +72,12 @@ final class AmdgpuDevice implements DeviceDriver {
 
     @Override
     public long register(MemorySegment pages) {
-        try (Arena arena = Arena.ofConfined()) {
-            return hsa.get(
-                    HsaFunction.hsa_amd_memory_lock,
-                    pages.address(),
-                    pages.byteSize(),
-                    arena.allocateFrom(JAVA_LONG, gpu.agent()).address(),
-                    1);
-        }
+        return memory.pin(pages);
     }
 
     @Override
     public void unregister(MemorySegment pages) {
-        hsa.call(HsaFunction.hsa_amd_memory_unlock, pages.address());
+        memory.unpin(pages);
     }
 
     @Override

@@ -76,6 +76,7 @@ final class AmdgpuProgram implements DriverProgram {
         long found = find(symbol + ".kd");
         return new AmdgpuKernel(
                 gpu,
+                symbol,
                 layout,
                 info(found, Hsa.HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT),
                 (int) info(found, Hsa.HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE),

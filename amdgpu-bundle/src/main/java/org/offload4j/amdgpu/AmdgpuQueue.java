@@ -25,6 +25,9 @@ final class AmdgpuQueue implements DriverQueue {
     private final Dispatches dispatches;
     private final MemorySegment dependency = Arena.ofAuto().allocate(JAVA_LONG);
 
+    /** Made at the first launch of a kernel that can print. */
+    private @Nullable PrintBuffer output;
+
     AmdgpuQueue(AmdgpuDevice device, boolean timed) {
         this.device = device;
         hsa = device.hsa;
@@ -40,11 +43,20 @@ final class AmdgpuQueue implements DriverQueue {
 
     @Override
     public void launch(DriverKernel kernel, Grid grid, long[] arguments) {
+        AmdgpuKernel launched = (AmdgpuKernel) kernel;
+        long printBuffer = launched.prints ? output().address : 0;
         Step step = line.next(false);
-        long[] packet = dispatches.prepare((AmdgpuKernel) kernel, grid, arguments, step);
+        long[] packet = dispatches.prepare(launched, grid, arguments, printBuffer, step);
         Step copy = line.lastIfCopy();
         hardware.submit(copy == null ? null : Packets.barrier(copy, null, null), packet);
         line.add(true, copy, null);
+    }
+
+    private PrintBuffer output() {
+        if (output == null) {
+            output = new PrintBuffer(device.memory);
+        }
+        return output;
     }
 
     @Override
@@ -72,7 +84,11 @@ final class AmdgpuQueue implements DriverQueue {
 
     @Override
     public void copy(MemoryKind fromKind, long from, MemoryKind toKind, long to, long bytes) {
-        copy(line.next(true), owner(fromKind), from, owner(toKind), to, bytes, true);
+        // With no GPU at either end, the runtime calls memcpy on a thread of the host.
+        boolean onHost = fromKind != MemoryKind.DEVICE && toKind != MemoryKind.DEVICE;
+        long source = onHost ? device.memory.hostAddress(fromKind, from) : from;
+        long destination = onHost ? device.memory.hostAddress(toKind, to) : to;
+        copy(line.next(true), owner(fromKind), source, owner(toKind), destination, bytes, true);
     }
 
     /** The source's GPU does the copying. */
@@ -135,7 +151,21 @@ final class AmdgpuQueue implements DriverQueue {
 
     @Override
     public long poll(long wanted) {
-        return line.poll(wanted);
+        PrintBuffer printed = output;
+        if (printed == null) {
+            return line.poll(wanted);
+        }
+        long finished;
+        try {
+            finished = line.poll(wanted);
+        } finally {
+            // Afterwards, so that a kernel's output is complete when it counts as finished.
+            printed.print();
+        }
+        if (finished >= wanted) {
+            printed.reportLost();
+        }
+        return finished;
     }
 
     @Override
@@ -152,5 +182,8 @@ final class AmdgpuQueue implements DriverQueue {
     public void destroy() {
         line.close();
         device.hardware.release(hardware);
+        if (output != null) {
+            output.free();
+        }
     }
 }

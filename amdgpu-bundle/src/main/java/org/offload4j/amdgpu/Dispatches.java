@@ -18,9 +18,9 @@ final class Dispatches {
 
     /** Fills the step's argument block, and returns the packet, which is valid until the next call. */
     @SuppressWarnings("ReferenceEquality") // The runtime hands over the same grid again, and a miss only costs time.
-    long[] prepare(AmdgpuKernel kernel, Grid grid, long[] arguments, Step step) {
+    long[] prepare(AmdgpuKernel kernel, Grid grid, long[] arguments, long printBuffer, Step step) {
         if (kernel != lastKernel || grid != lastGrid) {
-            kernel.writeHidden(block, grid, hardwareQueue);
+            kernel.writeHidden(block, grid, hardwareQueue, printBuffer);
             Packets.setDispatch(packet, kernel, grid);
             lastKernel = kernel;
             lastGrid = grid;

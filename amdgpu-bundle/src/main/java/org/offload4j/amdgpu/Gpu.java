@@ -15,10 +15,27 @@ import org.offload4j.DeviceInfo;
  * @param profile what an executable for it is created with
  * @param blockSize the most work-items in a block
  * @param sharedBytes a block's shared memory
+ * @param stackBytes the largest stack of a work-item
  * @param ringSize the most packets in a queue
  * @param info its description
  */
-record Gpu(long agent, long pool, int profile, int blockSize, int sharedBytes, int ringSize, DeviceInfo info) {
+record Gpu(
+        long agent,
+        long pool,
+        int profile,
+        int blockSize,
+        int sharedBytes,
+        int stackBytes,
+        int ringSize,
+        DeviceInfo info) {
+    /** The most scratch memory that ROCr gives a wavefront. No call reports it. Its latest releases give gfx12 more. */
+    private static final int WAVEFRONT_SCRATCH_BYTES = 8191 << 10;
+
+    /** How many ids a block can have in y, and in z. From gfx12 on the two share a register, which ROCr does not report. */
+    long blockIdsYZ() {
+        return info.architecture().matches("gfx([6-9]|10|11)[0-9a-f]{2}(:.*)?") ? 1L << 32 : 1L << 16;
+    }
+
     static Optional<Gpu> query(HsaRuntime hsa, long agent) {
         LongUnaryOperator number = attribute -> hsa.get(HsaFunction.hsa_agent_get_info, agent, attribute);
         LongUnaryOperator size =
@@ -57,6 +74,7 @@ record Gpu(long agent, long pool, int profile, int blockSize, int sharedBytes, i
                 (int) number.applyAsLong(Hsa.HSA_AGENT_INFO_PROFILE),
                 (int) number.applyAsLong(Hsa.HSA_AGENT_INFO_WORKGROUP_MAX_SIZE),
                 (int) size.applyAsLong(pools.group().getAsLong()),
+                WAVEFRONT_SCRATCH_BYTES / (int) number.applyAsLong(Hsa.HSA_AGENT_INFO_WAVEFRONT_SIZE),
                 (int) number.applyAsLong(Hsa.HSA_AGENT_INFO_QUEUE_MAX_SIZE),
                 info));
     }

@@ -15,6 +15,7 @@ final class Hsa {
     static final int HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY = 3;
     static final int HSA_AGENT_INFO_FEATURE = 2;
     static final int HSA_AGENT_INFO_PROFILE = 4;
+    static final int HSA_AGENT_INFO_WAVEFRONT_SIZE = 6;
     static final int HSA_AGENT_INFO_WORKGROUP_MAX_SIZE = 8;
     static final int HSA_AGENT_INFO_QUEUE_MAX_SIZE = 14;
     static final int HSA_AGENT_INFO_NODE = 16;

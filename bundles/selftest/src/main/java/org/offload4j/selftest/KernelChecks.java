@@ -3,16 +3,20 @@ package org.offload4j.selftest;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.offload4j.Capability;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
+import org.offload4j.MemoryKind;
 
 /** What offload.h gives every kernel. */
 final class KernelChecks {
     static final List<Check> ALL = List.of(
             Check.of("kernel.partial-sums", KernelChecks::partialSums),
-            Check.of("kernel.atomics", KernelChecks::atomics),
+            Check.of("kernel.atomics", fixture -> atomics(fixture, MemoryKind.DEVICE)),
+            Check.needing(
+                    Capability.SHARED_MEMORY, "kernel.shared-atomics", fixture -> atomics(fixture, MemoryKind.SHARED)),
             Check.of("kernel.assertion", KernelChecks::assertion));
 
     private static final int COUNT = 10_000;
@@ -35,12 +39,12 @@ final class KernelChecks {
         }
     }
 
-    private static void atomics(Fixture fixture) {
+    private static void atomics(Fixture fixture, MemoryKind kind) {
         DeviceQueue queue = fixture.newQueue();
-        DeviceBuffer<int[]> ints = queue.upload(new int[] {0, 0, 0, 0, -1, 0, 0, 0});
-        DeviceBuffer<long[]> longs = queue.upload(new long[3]);
-        DeviceBuffer<float[]> single = queue.upload(new float[1]);
-        DeviceBuffer<double[]> twice = queue.upload(new double[1]);
+        DeviceBuffer<int[]> ints = Fixture.buffer(queue, kind, new int[] {0, 0, 0, 0, -1, 0, 0, 0});
+        DeviceBuffer<long[]> longs = Fixture.buffer(queue, kind, new long[3]);
+        DeviceBuffer<float[]> single = Fixture.buffer(queue, kind, new float[1]);
+        DeviceBuffer<double[]> twice = Fixture.buffer(queue, kind, new double[1]);
         queue.launch(fixture.kernel("atomics"), Grid.of(COUNT), COUNT, ints, longs, single, twice);
         int[] found = queue.download(ints);
         int stayed = found[7];

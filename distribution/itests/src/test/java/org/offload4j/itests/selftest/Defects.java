@@ -151,6 +151,7 @@ final class Defects {
         return List.of(
                 new Defect("kernel.partial-sums", "misses the last index", launch, oneShort),
                 new Defect("kernel.atomics", "misses the last index", launch, oneShort),
+                new Defect("kernel.shared-atomics", "misses the last index", launch, oneShort),
                 new Defect("maths.functions", "misses the last index", launch, oneShort),
                 new Defect("kernel.assertion", "loses the fault", "DriverQueue.copy", noCopyBack),
                 new Defect("block.barriers", "splits blocks", launch, tinyBlocks),

@@ -1,12 +1,15 @@
 package org.offload4j.itests.vendors;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,11 +18,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ToLongBiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.offload4j.Device;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceLostException;
 import org.offload4j.DeviceQueue;
@@ -27,8 +32,13 @@ import org.offload4j.Event;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
 import org.offload4j.Launch;
+import org.offload4j.MemoryKind;
+import org.offload4j.Offload;
+import org.offload4j.OffloadException;
+import org.offload4j.Program;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
+import org.offload4j.itests.support.SystemProperty;
 import org.offload4j.itests.support.Vendor;
 
 class AmdgpuIT extends OverStandIn {
@@ -149,9 +159,108 @@ class AmdgpuIT extends OverStandIn {
                 }
             """);
         Command.succeed(folder, CLANG + " --target=amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a -O0 -o k.hsaco k.cl");
-        assertThat(packetOf(folder.resolve("k.hsaco"), "")).contains("private_segment_size=16384\n");
+        assertThat(packetOf(folder.resolve("k.hsaco"), ""))
+                .contains("private_segment_size=16384\n")
+                .as("another compiler's kernel would expect ROCm's own kind of buffer")
+                .containsPattern("hidden_hostcall_buffer@\\d+=0\n");
         assertThat(packetOf(folder.resolve("k.hsaco"), "40K")).contains("private_segment_size=40960\n");
         assertThat(packetOf(SAXPY, "40K")).contains("private_segment_size=0\n");
+    }
+
+    @Test
+    void aStackBeyondTheRuntimesLimitIsRefusedAndTheDeviceLivesOn() {
+        String source = """
+            OFFLOAD_KERNEL(dynamic, int *n) { volatile int a[*n]; a[n[1]] = 7; *n = a[n[1]]; }
+            OFFLOAD_KERNEL(fixed, int *n) { *n = 7; }
+            """;
+        Map.of(0, 131_056, 1, 262_112).forEach((ordinal, limit) -> {
+            withStackSize(limit, () -> assertStoresSeven(device(ordinal), source, "dynamic"));
+            withStackSize(limit + 1, () -> {
+                assertThatThrownBy(() -> assertStoresSeven(device(ordinal), source, "dynamic"))
+                        .isExactlyInstanceOf(OffloadException.class)
+                        .hasMessageContainingAll("kernel dynamic ", "allows " + limit, "stack.size");
+                assertStoresSeven(device(ordinal), source, "fixed");
+            });
+        });
+    }
+
+    /** Clang's own limit for this GPU is 24 bytes higher than the runtime's. */
+    @Test
+    void soIsAFixedStackBeyondIt() {
+        String source = """
+            OFFLOAD_KERNEL(large, int *n) { volatile int a[65529]; a[n[1]] = 7; *n = a[n[1]]; }
+            """;
+        assertThatThrownBy(() -> assertStoresSeven(device(1), source, "large"))
+                .hasMessageContainingAll("kernel large needs a stack of 2621", "allows 262112")
+                .hasMessageNotContaining("stack.size");
+    }
+
+    private void withStackSize(int bytes, Runnable test) {
+        offload.close();
+        try (var _ = SystemProperty.set("stack.size", bytes)) {
+            offload = Offload.open();
+            test.run();
+        }
+    }
+
+    /** Builds with the stand-in's clang.sh, once for each processor, so that the stand-in can run the result. */
+    private Program load(Device device, String source) {
+        String processor = device.info().architecture();
+        if (!Files.exists(folder.resolve(processor))) {
+            try {
+                Files.writeString(folder.resolve("k.c"), "#include <offload.h>\n" + source);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            Command.succeed(
+                    folder,
+                    CLANG + " -O2 -ffreestanding -nogpulib -nostdlib --target=amdgcn-amd-amdhsa k.c -o " + processor,
+                    "-mcpu=" + processor,
+                    "-I" + Checkout.file("device-rtl/include"));
+        }
+        return device.load(folder.resolve(processor));
+    }
+
+    private void assertStoresSeven(Device device, String source, String kernel) {
+        DeviceQueue queue = device.newQueue();
+        var n = queue.upload(new int[] {4, 0});
+        queue.launch(load(device, source).kernel(kernel), ONE, n);
+        assertThat(queue.download(n)).startsWith(7);
+    }
+
+    @Test
+    void aGfx12HasSixteenBitsForABlocksIdInYAndZ() {
+        driver.set("gfx12", 1);
+        restart();
+        String source = """
+            OFFLOAD_GRID_KERNEL(k, long *highest) { offload_atomic_max(highest, offload_block_id(1) + offload_block_id(2)); }
+            """;
+        ToLongBiFunction<Device, Grid> highestId = (device, grid) -> {
+            DeviceQueue queue = device.newQueue();
+            var highest = queue.upload(new long[1]);
+            queue.launch(load(device, source).kernel("k"), grid.withBlock(1), highest);
+            return queue.download(highest)[0];
+        };
+        assertThat(device(1).info().architecture()).isEqualTo("gfx1201");
+        assertThat(highestId.applyAsLong(device(1), Grid.of(1, 65_536))).isEqualTo(65_535);
+        for (Grid grid : List.of(Grid.of(1, 65_537), Grid.of(1, 1, 65_537))) {
+            assertThat(highestId.applyAsLong(device(0), grid)).isEqualTo(65_536);
+            assertThatThrownBy(() -> highestId.applyAsLong(device(1), grid))
+                    .hasMessageContaining("by 65536 by 65536 blocks");
+        }
+    }
+
+    /** The last pinned buffer lies at an offset in its chunk, and the first has a chunk of its own. */
+    @Test
+    void aCopyBetweenPinnedAndSharedMemoryUsesTheHostsAddresses() {
+        DeviceQueue queue = device(0).newQueue();
+        var large = device(0).allocate(int[].class, 1 << 20, MemoryKind.PINNED).slice(1000, 3);
+        var shared = device(0).allocate(int[].class, 3, MemoryKind.SHARED);
+        var small = device(0).allocate(int[].class, 10, MemoryKind.PINNED).slice(7, 3);
+        large.segment().copyFrom(MemorySegment.ofArray(new int[] {1, 2, 3}));
+        queue.copy(large, shared);
+        queue.copy(shared, small).await();
+        assertThat(small.segment().toArray(JAVA_INT)).containsExactly(1, 2, 3);
     }
 
     /** What the driver is given for a launch of saxpy in a new process. */
