@@ -9,6 +9,7 @@
 #define OFFLOAD__FIBERS
 #include "cpu.h"
 #include "cpu_features.h"
+#include "float_mode.h"
 
 /* The host backend's class LaunchFrame writes this layout. */
 struct offload__frame {
@@ -52,7 +53,9 @@ static __attribute__((noinline, unused)) void offload__dispatch(offload__runner 
     OFFLOAD__RUNNER(kind, name, __VA_ARGS__)                                                                  \
     OFFLOAD__EXPORT void offload__kernel_##name(const struct offload__frame *frame, long first, long last,    \
                                                 char *stack) {                                                \
+        struct offload__float_mode offload__mode = offload__save_mode();                                      \
         offload__dispatch(offload__runner_##name, frame, first, last, stack, OFFLOAD__COUNT(__VA_ARGS__));    \
+        offload__restore_mode(offload__mode);                                                                 \
     }
 // clang-format on
 

@@ -3,6 +3,7 @@ package org.offload4j.spi;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +27,12 @@ public final class NativeLibrary {
     private static final Map<String, String> POISONED = new ConcurrentHashMap<>();
 
     private static final Map<String, Long> PERMANENT = new ConcurrentHashMap<>();
+
+    private static final int RTLD_LAZY = 1;
+    private static final NativeFunction DLOPEN = NativeFunction.ofLibc("dlopen", "li");
+    private static final NativeFunction DLERROR = NativeFunction.ofLibc("dlerror", "");
+    private static final NativeFunction FEGETMODE = NativeFunction.ofLibc("fegetmode", "l");
+    private static final NativeFunction FESETMODE = NativeFunction.ofLibc("fesetmode", "l");
 
     private final String name;
     private final SymbolLookup symbols;
@@ -58,9 +65,11 @@ public final class NativeLibrary {
                 return new NativeLibrary(
                         candidate, guarded(() -> SymbolLookup.libraryLookup(candidate, Arena.global())));
             } catch (IllegalArgumentException e) {
-                if (candidate.contains("/") && Files.exists(Path.of(candidate))) {
+                // The loader's text may be in any language. It starts with a bare name if it found no such file.
+                String reason = loadFailure(candidate).orElse("");
+                if (candidate.contains("/") ? Files.exists(Path.of(candidate)) : !reason.startsWith(candidate + ":")) {
                     throw new BackendUnavailableException(
-                            candidate + " cannot be loaded; ldd shows whether it lacks another library");
+                            candidate + " cannot be loaded: " + reason.replace(candidate + ": ", ""));
                 }
             }
         }
@@ -70,11 +79,31 @@ public final class NativeLibrary {
                         : file + " was not found; it comes with " + source);
     }
 
-    /** Runs driver calls, and then gives the JVM back any of its signals that they have taken. */
+    /** The loader's reason for not loading a library, by its path or its name. If there is none, it is now loaded. */
+    public static Optional<String> loadFailure(String library) {
+        return guarded(() -> {
+            try (Arena arena = Arena.ofConfined()) {
+                return DLOPEN.call(arena.allocateFrom(library).address(), RTLD_LAZY) != 0
+                        ? Optional.empty()
+                        : Optional.of(NativeFunction.string(DLERROR.call()));
+            }
+        });
+    }
+
+    /**
+     * Runs driver calls. Then it gives the JVM back any of its signals that they have taken, and the thread its
+     * floating-point mode.
+     */
     public static <T> T guarded(Supplier<T> calls) {
         SignalHandlers.enter();
-        try {
-            return calls.get();
+        try (Arena arena = Arena.ofConfined()) {
+            long[] mode = {arena.allocate(ValueLayout.JAVA_LONG).address()};
+            FEGETMODE.call(mode);
+            try {
+                return calls.get();
+            } finally {
+                FESETMODE.call(mode);
+            }
         } finally {
             SignalHandlers.leave();
         }

@@ -18,12 +18,15 @@ final class HostKernel implements DriverKernel {
             new LaunchLimits(1024, 64, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, 64 << 10);
 
     final MemorySegment entry;
+    /** Whether the entry restores the thread's floating-point mode. Those that the first release built do not. */
+    final boolean keepsMode;
     /** The largest grid that has been short since the last long run of one that size. A race only misleads one run. */
     private volatile long shortUpTo;
     /** The same for brief runs. */
     private volatile long briefUpTo;
 
-    HostKernel(MemorySegment entry) {
+    HostKernel(MemorySegment entry, boolean keepsMode) {
+        this.keepsMode = keepsMode;
         this.entry = entry;
     }
 

@@ -50,7 +50,7 @@ final class HostProgram implements DriverProgram {
         long entry = find(symbol);
         return symbol.startsWith(TargetRegion.PREFIX)
                 ? new TargetRegion(entry)
-                : new HostKernel(MemorySegment.ofAddress(entry));
+                : new HostKernel(MemorySegment.ofAddress(entry), Libc.dlsym(handle, "offload__keeps_float_mode") != 0);
     }
 
     @Override

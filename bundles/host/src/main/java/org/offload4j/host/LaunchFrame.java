@@ -1,5 +1,6 @@
 package org.offload4j.host;
 
+import java.lang.foreign.MemorySegment;
 import org.offload4j.Grid;
 import org.offload4j.OutOfDeviceMemoryException;
 import org.offload4j.spi.NativeWords;
@@ -15,6 +16,9 @@ final class LaunchFrame {
 
     /** Holds the most arguments that a signature can have. */
     private static final long BYTES = 4096;
+
+    /** The last word is no part of the structure. The leader's floating-point mode is saved there. */
+    private static final int MODE = (int) BYTES / Long.BYTES - 1;
 
     private final NativeWords words;
 
@@ -40,12 +44,25 @@ final class LaunchFrame {
 
     /** Runs a range of parts, on the one thread that leads the run. */
     void lead(HostKernel kernel, long first, long end) {
-        Libc.callKernel(kernel.entry, words.address(0), first, end, words.address(0) - 64);
+        long stack = words.address(0) - 64;
+        if (kernel.keepsMode) {
+            Libc.callKernel(kernel.entry, words.address(0), first, end, stack);
+        } else {
+            Libc.callKeepingMode(words.address(MODE), kernel.entry, words.address(0), first, end, stack);
+        }
+    }
+
+    /** Runs a target region, on the thread's own stack. */
+    void call(MemorySegment caller, TargetRegion region, long values) {
+        Libc.callKeepingMode(words.address(MODE), caller, region.entry(), values, 0, 0);
     }
 
     /** Runs a range of parts on a helper, which has a large stack. */
     void help(HostKernel kernel, long first, long end) {
         Libc.callKernel(kernel.entry, words.address(0), first, end, 0);
+        if (!kernel.keepsMode) {
+            Libc.resetMode();
+        }
     }
 
     void free() {

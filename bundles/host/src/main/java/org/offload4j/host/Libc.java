@@ -24,6 +24,7 @@ final class Libc {
     private static final int NORESERVE_STACK = 0x24000;
     private static final int MADV_HUGEPAGE = 14;
     private static final int MADV_NOHUGEPAGE = 15;
+    private static final long FE_DFL_MODE = -1;
     private static final long GUARD_BYTES = 64 << 10;
 
     /** Every parameter is an integer or a pointer, so one handle serves all. Each shape takes milliseconds to link. */
@@ -42,6 +43,9 @@ final class Libc {
     private static final MemorySegment DLADDR = find("dladdr");
     private static final MemorySegment DLCLOSE = find("dlclose");
     private static final MemorySegment DLERROR = find("dlerror");
+
+    private static final MemorySegment FEGETMODE = find("fegetmode");
+    private static final MemorySegment FESETMODE = find("fesetmode");
 
     private Libc() {}
 
@@ -80,7 +84,13 @@ final class Libc {
     /** Opens a library, or throws with the loader's reason. */
     static long dlopen(String path, int flags) {
         try (Arena arena = Arena.ofConfined()) {
-            long handle = call(DLOPEN, arena.allocateFrom(path).address(), flags, 0);
+            long handle = callKeepingMode(
+                    arena.allocate(JAVA_LONG).address(),
+                    DLOPEN,
+                    arena.allocateFrom(path).address(),
+                    flags,
+                    0,
+                    0);
             if (handle == 0) {
                 String reason = string(call(DLERROR, 0, 0, 0)).replace(path + ": ", "");
                 throw new OffloadException(ErrorCode.INVALID_IMAGE, "the image cannot be loaded: " + reason);
@@ -106,11 +116,31 @@ final class Libc {
     }
 
     static boolean dlclose(long handle) {
-        return (int) call(DLCLOSE, handle, 0, 0) == 0;
+        try (Arena arena = Arena.ofConfined()) {
+            return (int) callKeepingMode(arena.allocate(JAVA_LONG).address(), DLCLOSE, handle, 0, 0, 0) == 0;
+        }
     }
 
     static void callKernel(MemorySegment entry, long frame, long firstPart, long endPart, long stack) {
         call(entry, frame, firstPart, endPart, stack, 0, 0);
+    }
+
+    /**
+     * Calls a user's code, and then gives the thread its floating-point mode back. Java's arithmetic depends on that mode,
+     * and an image that was linked with {@code -ffast-math} changes it as it is loaded.
+     *
+     * @param scratch a word that no other thread uses meanwhile
+     */
+    static long callKeepingMode(long scratch, MemorySegment function, long a, long b, long c, long d) {
+        call(FEGETMODE, scratch, 0, 0);
+        long result = call(function, a, b, c, d, 0, 0);
+        call(FESETMODE, scratch, 0, 0);
+        return result;
+    }
+
+    /** Sets the floating-point mode that a new process has, which is Java's. */
+    static void resetMode() {
+        call(FESETMODE, FE_DFL_MODE, 0, 0);
     }
 
     static MemorySegment memory(long address, long bytes) {

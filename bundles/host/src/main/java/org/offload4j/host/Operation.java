@@ -111,11 +111,13 @@ abstract sealed class Operation {
 
     /** A target region's image does not say what it takes, so a launch brings a C function to call it, and its values. */
     static final class Region extends Operation {
+        private final KernelRunner runner;
         private final TargetRegion region;
         private final MemorySegment caller;
         private final long values;
 
-        Region(TargetRegion region, long[] arguments) {
+        Region(KernelRunner runner, TargetRegion region, long[] arguments) {
+            this.runner = runner;
             this.region = region;
             caller = MemorySegment.ofAddress(arguments[0]);
             values = arguments[1];
@@ -128,7 +130,7 @@ abstract sealed class Operation {
 
         @Override
         void run() {
-            Libc.callKernel(caller, region.entry(), values, 0, 0);
+            runner.run(caller, region, values);
         }
     }
 

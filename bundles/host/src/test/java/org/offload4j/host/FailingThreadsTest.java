@@ -81,7 +81,7 @@ class FailingThreadsTest {
 
             DriverQueue failing = device.newQueue();
             failing.mark();
-            launch(failing, new HostKernel(MemorySegment.NULL), parts);
+            launch(failing, new HostKernel(MemorySegment.NULL, true), parts);
             launch(failing, later, 1);
             DriverQueue dependent = neighbour.newQueue();
             dependent.waitFor(failing, 3);

@@ -68,11 +68,13 @@ final class TestDevice implements AutoCloseable {
             MethodHandle run = MethodHandles.lookup()
                     .findVirtual(Parts.class, "run", MethodType.methodType(void.class, long.class, long.class))
                     .bindTo(body);
-            return new HostKernel(Linker.nativeLinker()
-                    .upcallStub(
-                            MethodHandles.dropArguments(run, 0, long.class),
-                            FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG),
-                            arena));
+            return new HostKernel(
+                    Linker.nativeLinker()
+                            .upcallStub(
+                                    MethodHandles.dropArguments(run, 0, long.class),
+                                    FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG),
+                                    arena),
+                    true);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("Parts.run", e);
         }

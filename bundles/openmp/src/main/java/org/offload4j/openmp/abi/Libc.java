@@ -2,6 +2,7 @@ package org.offload4j.openmp.abi;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -16,6 +17,8 @@ public final class Libc {
 
     private static final long MALLOC = find("malloc");
     private static final long FREE = find("free");
+    private static final long FEGETMODE = find("fegetmode");
+    private static final long FESETMODE = find("fesetmode");
 
     private Libc() {}
 
@@ -29,6 +32,17 @@ public final class Libc {
 
     static long find(String name) {
         return Linker.nativeLinker().defaultLookup().findOrThrow(name).address();
+    }
+
+    /** For a library's constructors and destructors, which can change the floating-point mode that Java depends on. */
+    static long callKeepingMode(long function, long... arguments) {
+        try (Arena arena = Arena.ofConfined()) {
+            long mode = arena.allocate(JAVA_LONG).address();
+            call(FEGETMODE, mode);
+            long result = call(function, arguments);
+            call(FESETMODE, mode);
+            return result;
+        }
     }
 
     /** Takes up to six arguments. */

@@ -48,7 +48,7 @@ public record SharedObject(long handle) implements AutoCloseable {
 
     private static long dlopen(String name, int flags) {
         try (Arena arena = Arena.ofConfined()) {
-            return Libc.call(DLOPEN, arena.allocateFrom(name).address(), flags);
+            return Libc.callKeepingMode(DLOPEN, arena.allocateFrom(name).address(), flags);
         }
     }
 
@@ -97,6 +97,6 @@ public record SharedObject(long handle) implements AutoCloseable {
 
     @Override
     public void close() {
-        Libc.call(DLCLOSE, handle);
+        Libc.callKeepingMode(DLCLOSE, handle);
     }
 }
