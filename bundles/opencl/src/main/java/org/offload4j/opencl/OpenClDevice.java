@@ -47,7 +47,11 @@ final class OpenClDevice implements DeviceDriver {
 
     @Override
     public void init() {
-        context = NativeLibrary.guarded(() -> {
+        context = DriverStacks.whileStarting(this::createContext);
+    }
+
+    private long createContext() {
+        return NativeLibrary.guarded(() -> {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment properties =
                         arena.allocateFrom(JAVA_LONG, Cl.CL_CONTEXT_PLATFORM, processor.platform(), 0);

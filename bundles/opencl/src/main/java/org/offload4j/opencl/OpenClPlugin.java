@@ -20,17 +20,19 @@ public final class OpenClPlugin extends Plugin {
     protected List<DeviceDriver> init() throws BackendUnavailableException {
         OpenCl cl = new OpenCl();
         // The loader opens the drivers in these calls.
-        List<DeviceDriver> devices = NativeLibrary.guarded(() -> {
-            List<DeviceDriver> found = new ArrayList<>();
-            for (long platform : cl.list(ClFunction.clGetPlatformIDs, Cl.CL_PLATFORM_NOT_FOUND_KHR)) {
-                addDevices(cl, platform, found);
-            }
-            return found;
-        });
+        List<DeviceDriver> devices = DriverStacks.whileStarting(() -> NativeLibrary.guarded(() -> findDevices(cl)));
         if (devices.isEmpty()) {
             throw new BackendUnavailableException(leftOut.isEmpty() ? "no OpenCL platform is installed" : notes());
         }
         return devices;
+    }
+
+    private List<DeviceDriver> findDevices(OpenCl cl) {
+        List<DeviceDriver> found = new ArrayList<>();
+        List<Long> platforms = cl.list(ClFunction.clGetPlatformIDs, Cl.CL_PLATFORM_NOT_FOUND_KHR);
+        platforms.forEach(platform -> addDevices(cl, platform, found));
+        leftOut.addAll(InstalledDrivers.problems(platforms.size()));
+        return found;
     }
 
     /** One broken driver must not hide the others. */
@@ -41,7 +43,7 @@ public final class OpenClPlugin extends Plugin {
             List<Long> handles =
                     cl.list(ClFunction.clGetDeviceIDs, Cl.CL_DEVICE_NOT_FOUND, platform, Cl.CL_DEVICE_TYPE_ALL);
             if (handles.isEmpty()) {
-                leftOut.add(name + " has no device");
+                leftOut.add(PoclCache.problem(name).orElse(name + " has no device"));
             }
             for (int i = 0; i < handles.size(); i++) {
                 Processor processor = new Processor(cl, platform, handles.get(i));
@@ -53,7 +55,7 @@ public final class OpenClPlugin extends Plugin {
                 }
             }
         } catch (OffloadException e) {
-            leftOut.add(name + " is broken: " + e.getMessage());
+            leftOut.add(PoclCache.problem(name).orElse(name + " is broken: " + e.getMessage()));
         }
     }
 

@@ -76,6 +76,13 @@ final class OpenClProgram implements DriverProgram {
                     arena.allocateFrom(options).address(),
                     0,
                     0));
+            if (status != 0) {
+                PoclCache.problem(
+                                cl.text(ClFunction.clGetPlatformInfo, device.processor.platform(), Cl.CL_PLATFORM_NAME))
+                        .ifPresent(problem -> {
+                            throw new OffloadException(ErrorCode.IO, problem);
+                        });
+            }
             if (status == Cl.CL_BUILD_PROGRAM_FAILURE) {
                 String log = cl.text(
                         ClFunction.clGetProgramBuildInfo, handle, device.processor.handle(), Cl.CL_PROGRAM_BUILD_LOG);
