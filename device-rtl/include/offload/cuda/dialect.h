@@ -64,10 +64,13 @@ template <class P> struct offload__pointer {
     template <class P, class Q> __device__ bool operator is(offload__pointer<P> a, offload__pointer<Q> b) { return a.address is b.address; }
 OFFLOAD__COMPARISON(==) OFFLOAD__COMPARISON(!=) OFFLOAD__COMPARISON(<) OFFLOAD__COMPARISON(>) OFFLOAD__COMPARISON(<=) OFFLOAD__COMPARISON(>=)
 
-/* The type that an entry has for a parameter, as C sees it. A structure has none, and so does not compile. */
-template <class T, bool = __is_class(T) || __is_union(T)> struct offload__passed { typedef T type; };
-template <class T> struct offload__passed<T, true> {};
-template <class P> struct offload__passed<offload__pointer<P>, true> { typedef P type; };
+/* The type that an entry has for a parameter, as C sees it. */
+template <class T> struct offload__passed {
+    static_assert(!__is_class(T) && !__is_union(T) && sizeof(T) <= 8,
+                  "a kernel's parameter is not a number, a bool or a pointer; pass a structure or a vector in a buffer");
+    typedef T type;
+};
+template <class P> struct offload__passed<offload__pointer<P>> { typedef P type; };
 template <class F> struct offload__parameter;
 template <class T> struct offload__parameter<void(T)> : offload__passed<T> {};
 

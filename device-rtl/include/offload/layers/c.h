@@ -53,8 +53,14 @@ OFFLOAD__EXPORT const char OFFLOAD__SOURCE = 1;
  */
 #ifndef OFFLOAD__TYPE_OF
 #define OFFLOAD__ZERO_OF(type, code, extra) void (*)(type): (type)0,
+/* An older gcc would turn a pointer into an integer of 128 bits with only a warning. */
+#if defined(__SIZEOF_INT128__) && !defined(__clang__) && !defined(__ve__)
+#define OFFLOAD__TOO_WIDE void (*)(__int128_t): *(struct offload__context *)0, void (*)(__uint128_t): *(struct offload__context *)0,
+#else
+#define OFFLOAD__TOO_WIDE
+#endif
 #define OFFLOAD__TYPE_OF(declaration) \
-    __typeof__(_Generic((void (*)(declaration))0, OFFLOAD__TYPES(OFFLOAD__ZERO_OF, ) default: (void *)0))
+    __typeof__(_Generic((void (*)(declaration))0, OFFLOAD__TYPES(OFFLOAD__ZERO_OF, ) OFFLOAD__TOO_WIDE default: (void *)0))
 #endif
 #define OFFLOAD__PARAMETER(index, alias, declaration) OFFLOAD__TYPE_OF(declaration) alias,
 #define OFFLOAD__ALIAS(index, alias, declaration) alias,

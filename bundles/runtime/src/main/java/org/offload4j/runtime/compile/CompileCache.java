@@ -22,8 +22,8 @@ import org.offload4j.runtime.compile.source.Digests;
 /**
  * Keeps compiled images in a folder that processes can share.
  *
- * <p>An entry is one file, put in place by an atomic rename. It lists the headers that the source included, with their
- * digests, and the paths at which a new file would shadow one of them. Then it holds the image and its digest. An entry
+ * <p>An entry is one file, put in place by an atomic rename. It lists the headers that the source included or asked for, with
+ * their digests, and the paths at which a new file would be found instead. Then it holds the image and its digest. An entry
  * that is stale, damaged or unreadable is a miss, and a cache that cannot be written is no error.
  */
 final class CompileCache {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -87,12 +88,13 @@ public final class KernelCompiler {
         String key = Digests.of(List.of(text, settings.getBytes(UTF_8)));
         return cache.find(key, compilation.folder()).orElseGet(() -> {
             Compilation.Result result = compilation.run(headerFolders);
-            cache.store(
-                    key,
-                    compilation.folder(),
-                    result,
-                    shadowingPaths(result.inputs(), headerFolders, compilation.folder()),
-                    started);
+            Path base = compilation.folder();
+            ProbedPaths.of(source, result.inputs(), headerFolders, base).ifPresent(probed -> {
+                List<String> present = new ArrayList<>(result.inputs());
+                List<String> absent = new ArrayList<>(shadowingPaths(present, headerFolders, base));
+                probed.forEach(path -> (Files.exists(base.resolve(path)) ? present : absent).add(path));
+                cache.store(key, base, new Compilation.Result(result.image(), present), absent, started);
+            });
             return result.image();
         });
     }

@@ -71,7 +71,8 @@ final class Scratch implements AutoCloseable {
         }
         if (status != 0) {
             try (InputStream in = Files.newInputStream(log)) {
-                throw failure(status, tidy.apply(new String(in.readNBytes(MOST_LOG_BYTES), UTF_8)));
+                throw failure(
+                        status, ParameterRule.explain(tidy.apply(new String(in.readNBytes(MOST_LOG_BYTES), UTF_8))));
             }
         }
     }
@@ -100,7 +101,8 @@ final class Scratch implements AutoCloseable {
         }
         String all = diagnostics.lines().limit(MOST_DIAGNOSTIC_LINES).collect(Collectors.joining("\n"));
         return new OffloadException(
-                ErrorCode.COMPILE_FAILED, (file + " did not compile: " + first + "\n" + all).strip());
+                ErrorCode.COMPILE_FAILED,
+                (file + " did not compile: " + first + (all.equals(first) ? "" : "\n" + all)).strip());
     }
 
     /** A folder that cannot be removed is no reason to lose the image, or the compiler's error. */

@@ -80,6 +80,29 @@ class KernelCompilerTest {
         assertThat(runs()).isEqualTo(4);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"\"extra.h\"", "<extra.h>", "NAME"})
+    void noticesAProbedHeaderComeAndGo(String name) throws IOException {
+        Path headers = Files.createDirectory(folder.resolve("headers"));
+        Files.writeString(source.resolveSibling("the $name#.h"), """
+            #define NAME "extra.h"
+            #if defined(__has_include) && __has_include(%s)
+            #define KERNEL OFFLOAD_KERNEL(with) {}
+            #else
+            #define KERNEL OFFLOAD_KERNEL(without) {}
+            #endif
+            """.formatted(name));
+        KernelSource probing = KernelSource.file(source).include(headers);
+        Path extra = name.startsWith("<") ? headers.resolve("extra.h") : source.resolveSibling("extra.h");
+        assertThat(kernelsOf(probing)).containsExactly("without");
+        assertThat(kernelsOf(probing)).containsExactly("without");
+        assertThat(runs()).isEqualTo(name.equals("NAME") ? 2 : 1);
+        Files.createFile(extra);
+        assertThat(kernelsOf(probing)).containsExactly("with");
+        Files.delete(extra);
+        assertThat(kernelsOf(probing)).containsExactly("without");
+    }
+
     @Test
     void takesTextDefinitionsAndIncludeFolders() throws IOException {
         Path first = Files.createDirectory(folder.resolve("first"));

@@ -11,6 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.compile.KernelCompiler;
@@ -74,10 +76,17 @@ class ImageTest {
         assertThat(parse("k", image).kernels().get("k").declaration()).isEqualTo("k(" + list + ")");
     }
 
-    @Test
-    void aStructureByValueDoesNotCompile() {
-        String source = "#include <offload.h>\nstruct s { long a; };\nOFFLOAD_KERNEL(k, struct s value) {}";
-        assertThatThrownBy(() -> compile(source, System.getenv())).hasMessageContaining("did not compile");
+    @ParameterizedTest
+    @ValueSource(strings = {"struct s", "vector", "long double", "__int128"})
+    void aParameterThatIsNoNumberOrPointerIsRefusedInOneLine(String type) {
+        String source = """
+            #include <offload.h>
+            struct s { long a; };
+            typedef float vector __attribute__((vector_size(16)));
+            OFFLOAD_KERNEL(k, int n, %s value) {}
+            """.formatted(type);
+        assertThatThrownBy(() -> compile(source, System.getenv()))
+                .hasMessageMatching(".* did not compile: .*parameter.* is not a number, a bool or a pointer; .*");
     }
 
     @Test

@@ -7,8 +7,10 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -216,6 +218,42 @@ class PlainOpenClIT {
             #define number ?"""));
         assertThat(odd.kernel("by_pointer").parameters()).hasToString("[void *n]");
         assertRefused(ErrorCode.UNSUPPORTED, "n has the type number", () -> odd.kernel("by_value"));
+    }
+
+    @Test
+    void aProbeForAHeaderSeesTheUsersFolders(@TempDir Path folder) throws IOException {
+        Path source = Files.writeString(folder.resolve("k.cl"), """
+            #ifndef __has_include
+            #define __has_include(name) 0
+            #endif
+            #if __has_include("near.h") && __has_include( <sub/far-away.h> )
+            kernel void with(void) {}
+            #else
+            kernel void without(void) {}
+            #endif
+            #if defined(NAME)
+            #if __has_include(NAME)
+            #endif
+            #endif
+            """.replace("\n", "\r\n"));
+        Path headers = Files.createDirectories(folder.resolve("headers/sub"));
+        KernelSource probing = KernelSource.file(source).include(headers.getParent());
+        Files.createFile(headers.resolve("far-away.h"));
+        assertThat(queue.device().compile(probing).kernelNames()).containsExactly("without");
+        Files.createFile(folder.resolve("near.h"));
+        assertThat(queue.device().compile(probing).kernelNames()).containsExactly("with");
+        assertRefused(
+                ErrorCode.COMPILE_FAILED,
+                "has_include_needs_a_literal_name",
+                () -> queue.device().compile(probing.define("NAME", "\"near.h\"")));
+    }
+
+    @Test
+    void aKernelOfOffloadHStatesItsRuleForStructures() {
+        KernelSource source = KernelSource.text(
+                "k.c", "#include <offload.h>\nstruct s { long a; };\nOFFLOAD_KERNEL(k, struct s value) {}");
+        assertThatThrownBy(() -> queue.device().compile(source).kernel("k"))
+                .hasMessageMatching(".*value is not a number, a bool or a pointer; .*");
     }
 
     @Test

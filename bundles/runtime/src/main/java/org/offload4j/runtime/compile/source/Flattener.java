@@ -56,7 +56,9 @@ public final class Flattener {
         if (!files.layer().isEmpty()) {
             line("#define OFFLOAD__LAYER");
         }
-        files.definitions().forEach(definition -> line(translation.apply(definition)));
+        files.definitions()
+                .forEach(definition ->
+                        line(translation.apply(answerProbes(files.source().path(), definition))));
         writeUsers(files.source().path());
         return this;
     }
@@ -67,7 +69,16 @@ public final class Flattener {
     }
 
     private void writeUsers(Path file) {
-        write(file, translation.apply(files.text(file).replaceFirst("^\uFEFF", "")), false);
+        write(file, translation.apply(answerProbes(file, files.text(file).replaceFirst("^\uFEFF", ""))), false);
+    }
+
+    private String answerProbes(Path file, String content) {
+        return HeaderProbes.mayBeIn(content)
+                ? new HeaderProbes(content)
+                        .answered(
+                                (quoted, name) -> files.find(file, quoted, name).isPresent()
+                                        || DeviceHeaders.text(name).isPresent())
+                : content;
     }
 
     private void write(Path file, String content, boolean ours) {
