@@ -22,6 +22,7 @@ final class Images {
         BLOCKS,
         ACROSS,
         FAULTS,
+        NATIVE,
         HEAP
     }
 

@@ -30,6 +30,7 @@ public final class Suite {
                     BlockChecks.ALL,
                     AcrossChecks.ALL,
                     HalfChecks.ALL,
+                    NativeChecks.ALL,
                     HeapChecks.ALL,
                     PeerChecks.ALL,
                     ThreadChecks.ALL,

@@ -1,5 +1,6 @@
 package org.offload4j.itests.selftest;
 
+import java.lang.foreign.Linker;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
 import org.offload4j.MemoryKind;
 import org.offload4j.spi.LaunchLimits;
+import org.offload4j.spi.NativeFunction;
 import org.offload4j.testbackend.control.Interceptor;
 
 /** Broken backends: at least one for each check, and for each operation of the SPI. */
@@ -163,6 +165,13 @@ final class Defects {
                 new Defect("block.partial-sums", "misses the last index", launch, oneShort),
                 new Defect("block.operations", "splits blocks", launch, tinyBlocks),
                 new Defect("kernel.halves", "misses the last index", launch, oneShort),
+                new Defect("native.parameters", "launches nothing", launch, SKIP),
+                new Defect(
+                        "native.private-arrays",
+                        "runs one block",
+                        launch,
+                        grid(given -> Grid.of(1).withBlock(1))),
+                new Defect("native.float-mode", "lets an image change it", "DeviceDriver.load", roundingUpwards()),
                 new Defect("heap.serial", "misses the last index", launch, oneShort),
                 new Defect("heap.parallel", "narrows a size", launch, argument(1, size -> size & 0xffff)),
                 new Defect("heap.exhaustion", "loses the fault", "DriverQueue.copy", noCopyBack),
@@ -209,6 +218,18 @@ final class Defects {
                 answers.put(question, call.proceed());
             }
             return answers.get(question);
+        };
+    }
+
+    /** Only the check's own thread is changed, which ends with it. */
+    private static Interceptor roundingUpwards() {
+        long address =
+                Linker.nativeLinker().defaultLookup().findOrThrow("fesetround").address();
+        long upwards = System.getProperty("os.arch").equals("aarch64") ? 0x400000 : 0x800;
+        return call -> {
+            Object program = call.proceed();
+            new NativeFunction("fesetround", "i", address).call(upwards);
+            return program;
         };
     }
 
