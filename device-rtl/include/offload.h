@@ -47,8 +47,11 @@
 #include "offload/heap.h"
 #endif
 
+/* OpenCL C has no variadic macros. The runtime writes these two out for it, and says so by this name. */
+#ifndef OFFLOAD__PREPARED
 #define OFFLOAD_KERNEL(name, ...) OFFLOAD__DEFINE(LOOP, name, OFFLOAD__DROP_VOID(__VA_ARGS__))
 #define OFFLOAD_GRID_KERNEL(name, ...) OFFLOAD__DEFINE(GRID, name, OFFLOAD__DROP_VOID(__VA_ARGS__))
+#endif
 
 OFFLOAD__INLINE long offload_global_id(int dimension) {
     return offload_block_id(dimension) * offload_block_size(dimension) + offload_thread_id(dimension);
@@ -104,8 +107,22 @@ OFFLOAD__INLINE long offload__items(bool flat) {
 
 /* Where they apply, variables of 8 bytes hide these two. */
 enum { offload__in_loop, offload__in_loop_kernel };
-#ifdef __CUDACC__
+
+#define OFFLOAD__NO_NESTING "OFFLOAD_FOR cannot be nested; make the inner loop a plain for"
+#define OFFLOAD__NO_IDS "an OFFLOAD_KERNEL has no ids; use OFFLOAD_FOR, or an OFFLOAD_GRID_KERNEL"
+#define OFFLOAD__NO_BLOCKS "an OFFLOAD_KERNEL has no blocks; use an OFFLOAD_GRID_KERNEL"
+
+#if defined(__CUDACC__)
 #define OFFLOAD__UNLESS(hidden, message, value) ((void)[] { static_assert(sizeof(hidden) != 8, message); }, value)
+#elif defined(__OPENCL_C_VERSION__)
+/* It has neither static assertions nor statements in expressions, so the variable's type picks a forbidden overload. */
+#define OFFLOAD__FORBID(type, message)                     \
+    __attribute__((overloadable)) int message##_RULE(int); \
+    __attribute__((overloadable, unavailable(message))) int message##_RULE(type);
+OFFLOAD__FORBID(long, OFFLOAD__NO_NESTING)
+OFFLOAD__FORBID(__local long *, OFFLOAD__NO_IDS)
+OFFLOAD__FORBID(__local long *, OFFLOAD__NO_BLOCKS)
+#define OFFLOAD__UNLESS(hidden, message, value) ((void)sizeof(message##_RULE(hidden)), value)
 #else
 #define OFFLOAD__UNLESS(hidden, message, value)       \
     ({                                                \
@@ -115,12 +132,9 @@ enum { offload__in_loop, offload__in_loop_kernel };
 #endif
 
 /* An inner loop would share out its indices again, and so miss most of them. */
-#define OFFLOAD__UNNESTED(n) \
-    OFFLOAD__UNLESS(offload__in_loop, "OFFLOAD_FOR cannot be nested; make the inner loop a plain for", (n))
+#define OFFLOAD__UNNESTED(n) OFFLOAD__UNLESS(offload__in_loop, OFFLOAD__NO_NESTING, (n))
 
-#define OFFLOAD__ID(value)                   \
-    OFFLOAD__UNLESS(offload__in_loop_kernel, \
-                    "an OFFLOAD_KERNEL has no ids; use OFFLOAD_FOR, or an OFFLOAD_GRID_KERNEL", value)
+#define OFFLOAD__ID(value) OFFLOAD__UNLESS(offload__in_loop_kernel, OFFLOAD__NO_IDS, value)
 #define offload_thread_id(dimension) OFFLOAD__ID(offload_thread_id(dimension))
 #define offload_block_id(dimension) OFFLOAD__ID(offload_block_id(dimension))
 #define offload_global_id(dimension) OFFLOAD__ID(offload_global_id(dimension))

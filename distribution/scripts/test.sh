@@ -19,6 +19,13 @@ need_nvidia_packages() {
     command -v nvcc >/dev/null || say "nvcc is not installed, so the checks against NVIDIA's own tools are left out"
 }
 
+# These are large, and Intel's driver is proprietary, so only CI installs them.
+need_opencl_drivers() {
+    [ "${CI:-}" = true ] || return 0
+    need_conda intel-opencl "the self-test on Intel's OpenCL driver" intel-opencl-rt=2026.2
+    need_conda pocl-7 "the self-test on a current PoCL" pocl-cpu=7.1
+}
+
 # Waits for each job in $jobs, and fails if any did.
 finish_jobs() {
     local job status=0
@@ -44,7 +51,10 @@ if [ "${1:-}" = --quick ]; then
     options+=(-Dmaven.javadoc.skip "-Dsurefire.excludes=$SLOW_UNIT_TESTS" "-Dit.test=$QUICK_TESTS")
     ! all_classes_are_checked || goals=(verify)
 else
-    need_nvidia_packages &
+    {
+        need_nvidia_packages
+        need_opencl_drivers
+    } &
     jobs+=($!)
     # A few chosen tests would not repay the training.
     [[ $* == *-Dit.test=* ]] || options+=(-Ditests.aot)
@@ -68,6 +78,9 @@ need_packages \
     pocl-opencl-icd 'test -e /etc/OpenCL/vendors/pocl.icd' 'the tests of the OpenCL backend' \
     xz-utils 'command -v xz' 'the test of the standalone archive' \
     tmux 'command -v tmux' 'the tests of the shell in a terminal'
+if [ "${CI:-}" = true ] && [ -z "$quick" ]; then
+    need_packages intel-opencl-icd 'command -v ocloc' "the test of Intel's compiler for GPUs"
+fi
 command -v "${CC:-cc}" >/dev/null || fail "the tests need a C compiler; install the packages gcc and libc6-dev"
 
 finish_jobs

@@ -85,9 +85,8 @@ OFFLOAD__INLINE unsigned offload__last_below(unsigned item, unsigned size) { ret
 OFFLOAD__BLOCK_TYPES(OFFLOAD__BLOCK_TYPED)
 // clang-format on
 
-#define OFFLOAD__ACROSS(operation, value)                                                                   \
-    OFFLOAD__UNLESS(offload__in_loop_kernel, "an OFFLOAD_KERNEL has no blocks; use an OFFLOAD_GRID_KERNEL", \
-                    offload__across(operation, OFFLOAD__SLOTS, +(value)))
+#define OFFLOAD__ACROSS(operation, value) \
+    OFFLOAD__UNLESS(offload__in_loop_kernel, OFFLOAD__NO_BLOCKS, offload__across(operation, OFFLOAD__SLOTS, +(value)))
 #define offload_block_sum(value) OFFLOAD__ACROSS(OFFLOAD__SUM, value)
 #define offload_block_min(value) OFFLOAD__ACROSS(OFFLOAD__MIN, value)
 #define offload_block_max(value) OFFLOAD__ACROSS(OFFLOAD__MAX, value)

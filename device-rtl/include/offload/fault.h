@@ -8,10 +8,25 @@ OFFLOAD__INLINE void offload__copy_text(__global char *to, int room, __constant 
     to[length] = 0;
 }
 
+/* Writes the launch into the record, and says whether it was there already. */
+#ifdef OFFLOAD__NO_64_BIT_ATOMICS
+OFFLOAD__INLINE bool offload__was_claimed(__global struct offload__fault *fault, uint64_t launch) {
+    volatile __global uint32_t *words = (volatile __global uint32_t *)&fault->launch;
+    uint32_t low = (uint32_t)launch, high = (uint32_t)(launch >> 32);
+    /* Where the high word changes too, two work-items may both be first, and the record may then mix their texts. */
+    bool same = offload_atomic_exchange(&words[0], low) == low;
+    return offload_atomic_exchange(&words[1], high) == high && same;
+}
+#else
+OFFLOAD__INLINE bool offload__was_claimed(__global struct offload__fault *fault, uint64_t launch) {
+    return offload_atomic_exchange(&fault->launch, launch) == launch;
+}
+#endif
+
 /* The first work-item of a launch to get here fills the record. */
 OFFLOAD__RARE void offload__record(__global struct offload__fault *fault, uint64_t launch, int kind, uint64_t number,
                                    __constant const char *file, __constant const char *text) {
-    if (offload_atomic_exchange(&fault->launch, launch) == launch) return;
+    if (offload__was_claimed(fault, launch)) return;
     fault->kind = kind;
     fault->number = number;
     int length = 0, room = sizeof fault->file;
@@ -30,7 +45,7 @@ OFFLOAD__RARE void offload__record(__global struct offload__fault *fault, uint64
 #endif
 
 #ifdef __OPENCL_C_VERSION__
-/* OpenCL C cannot stop a work-item, and only a kernel's own body has the record in reach. */
+/* OpenCL C cannot stop a work-item, and the runtime passes the record on to the functions that name it. */
 #define OFFLOAD__LAUNCH_ID offload__launch_id
 #define OFFLOAD__FAIL_ASSERTION(text)                                                                                 \
     (offload__fault_record ? offload__record((__global struct offload__fault *)offload__fault_record,                 \

@@ -27,11 +27,16 @@
     X(int, 5, extra)                  \
     X(unsigned, 6, extra)             \
     X(long, 7, extra)                 \
-    X(long long, 7, extra)            \
     X(unsigned long, 8, extra)        \
-    X(unsigned long long, 8, extra)   \
     X(float, 9, extra)                \
+    OFFLOAD__IF_LONG_LONG(X, extra)   \
     OFFLOAD__IF_DOUBLE(X, extra)
+
+#ifdef __OPENCL_C_VERSION__
+#define OFFLOAD__IF_LONG_LONG(X, extra)
+#else
+#define OFFLOAD__IF_LONG_LONG(X, extra) X(long long, 7, extra) X(unsigned long long, 8, extra)
+#endif
 
 #if defined(__OPENCL_C_VERSION__) && !defined(cl_khr_fp64)
 #define OFFLOAD__IF_DOUBLE(X, extra)
@@ -53,6 +58,8 @@
 #define OFFLOAD__CODE(index, alias, declaration) \
     (OFFLOAD__TYPES(OFFLOAD__CODES_OF, declaration) OFFLOAD__OPAQUE | OFFLOAD__POINTER)
 
+/* The rest is variadic, and so is kept from an OpenCL driver. */
+#ifndef OFFLOAD__PREPARED
 #define OFFLOAD__CODE_A(...) OFFLOAD__CODE(__VA_ARGS__), OFFLOAD__CODE_B
 #define OFFLOAD__CODE_B(...) OFFLOAD__CODE(__VA_ARGS__), OFFLOAD__CODE_A
 #define OFFLOAD__CODE_A_END
@@ -106,6 +113,7 @@
 #define OFFLOAD__IF_ANY(list, ...) __VA_OPT__(OFFLOAD__RESCAN list)
 #define OFFLOAD__LONE_
 #define OFFLOAD__LONE_void
+#endif
 
 // clang-format on
 

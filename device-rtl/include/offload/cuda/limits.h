@@ -37,28 +37,7 @@ typedef unsigned long uint64_t, uint_least64_t, uint_fast64_t, uintptr_t, uintma
 #define __FLT_MAX__ 0x1.fffffep127f
 #define __DBL_MAX__ 0x1.fffffffffffffp1023
 
-#define INT8_MAX 127
-#define INT16_MAX 32767
-#define INT32_MAX 2147483647
-#define INT64_MAX 9223372036854775807L
-#define INT8_MIN (-INT8_MAX - 1)
-#define INT16_MIN (-INT16_MAX - 1)
-#define INT32_MIN (-INT32_MAX - 1)
-#define INT64_MIN (-INT64_MAX - 1)
-#define UINT8_MAX 255
-#define UINT16_MAX 65535
-#define UINT32_MAX 4294967295U
-#define UINT64_MAX 18446744073709551615UL
-#define INTPTR_MIN INT64_MIN
-#define INTPTR_MAX INT64_MAX
-#define UINTPTR_MAX UINT64_MAX
-#define PTRDIFF_MIN INT64_MIN
-#define PTRDIFF_MAX INT64_MAX
-#define SIZE_MAX UINT64_MAX
-#define INT32_C(value) value
-#define INT64_C(value) value##L
-#define UINT32_C(value) value##U
-#define UINT64_C(value) value##UL
+#include "../stdint_limits.h"
 
 #define CHAR_BIT 8
 #define CHAR_MIN INT8_MIN

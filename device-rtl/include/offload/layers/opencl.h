@@ -1,4 +1,7 @@
-/* The layer for OpenCL C, which has no heap and no exported globals. It needs a compiler that is built on clang. */
+/*
+ * The layer for OpenCL C, which has no heap and no exported globals. It needs overloading, as compilers that are built
+ * on clang have it. The runtime's package compile.opencl prepares the source, and defines OFFLOAD__PREPARED.
+ */
 #ifndef OFFLOAD_LAYERS_OPENCL_H
 #define OFFLOAD_LAYERS_OPENCL_H
 
@@ -6,7 +9,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-typedef char int8_t;
+typedef signed char int8_t;
 typedef uchar uint8_t;
 typedef short int16_t;
 typedef ushort uint16_t;
@@ -17,6 +20,33 @@ typedef ulong uint64_t;
 
 #include "../context.h"
 
+#ifdef OFFLOAD__PREPARED
+#include "../stdint_limits.h"
+#define LLONG_MIN LONG_MIN
+#define LLONG_MAX LONG_MAX
+#define ULLONG_MAX ULONG_MAX
+#ifndef NULL
+#define NULL ((void *)0)
+#endif
+#ifndef offsetof
+#define offsetof(type, member) __builtin_offsetof(type, member)
+#endif
+#endif
+
+/* The address space of a constant outside a function. Where it can be global, any pointer to global memory takes it. */
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_program_scope_global_variables)
+#define OFFLOAD__CONSTANT
+#else
+#define OFFLOAD__CONSTANT __constant
+#endif
+
+/* For one inside a function, where OpenCL C 1.2 allows no static. */
+#if __OPENCL_C_VERSION__ < 200
+#define OFFLOAD__STATIC_CONSTANT
+#else
+#define OFFLOAD__STATIC_CONSTANT static OFFLOAD__CONSTANT
+#endif
+
 #define OFFLOAD_SHARED __local
 
 #define OFFLOAD_GLOBAL _Pragma("GCC error \"OpenCL has no exported globals\"")
@@ -25,7 +55,7 @@ typedef ulong uint64_t;
 #define malloc(size) OFFLOAD__REFUSE_HEAP
 #define calloc(count, size) OFFLOAD__REFUSE_HEAP
 
-/* Outside a kernel's body these stand for the parameters of the same names. */
+/* These stand in where the parameters of the same names are not in reach, as in a plain OpenCL kernel. */
 enum { offload__fault_record = 0, offload__launch_id = 0 };
 
 /*
@@ -50,30 +80,27 @@ typedef long offload__rows;
 #define offload_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 // clang-format off
-/* Replaces the types that OpenCL forbids for a kernel's parameter. Pasting finds a declaration's first word. */
-#define OFFLOAD__ALLOWED(index, alias, declaration) OFFLOAD__SECOND(OFFLOAD__FOR_##declaration, declaration, ),
-#define OFFLOAD__FOR_bool , uchar
-#define OFFLOAD__FOR_size_t , ulong
-#define OFFLOAD__FOR_ptrdiff_t , long
-
 /*
  * The body is the kernel itself, because only a kernel can declare shared variables. The host cannot read a variable
  * of an OpenCL program, so each parameter has an empty kernel beside it, whose required block size is its type code
  * plus one. The driver's argument information supplies the rest.
  */
-#define OFFLOAD__TYPE_MARKER(index, alias, declaration) \
-    __kernel __attribute__((reqd_work_group_size(OFFLOAD__CODE(, , declaration) + 1, 1, 1))) void alias(void) {}
-#define OFFLOAD__TYPE_MARKER_A(...) OFFLOAD__TYPE_MARKER(__VA_ARGS__) OFFLOAD__TYPE_MARKER_B
-#define OFFLOAD__TYPE_MARKER_B(...) OFFLOAD__TYPE_MARKER(__VA_ARGS__) OFFLOAD__TYPE_MARKER_A
-#define OFFLOAD__TYPE_MARKER_A_END
-#define OFFLOAD__TYPE_MARKER_B_END
+#define OFFLOAD__TYPE_MARKER(marker, declaration) \
+    __kernel __attribute__((reqd_work_group_size(OFFLOAD__CODE(, , declaration) + 1, 1, 1))) void marker(void) {}
+
+#ifndef OFFLOAD__PREPARED
+/* For a compiler that is run by hand, and takes variadic macros. Pasting finds a declaration's first word. */
+#define OFFLOAD__ALLOWED(index, alias, declaration) OFFLOAD__SECOND(OFFLOAD__FOR_##declaration, declaration, ),
+#define OFFLOAD__FOR_bool , uchar
+#define OFFLOAD__FOR_size_t , ulong
+#define OFFLOAD__FOR_ptrdiff_t , long
 
 #define OFFLOAD__DEFINE(kind, name, ...)                                                              \
-    OFFLOAD__WALK(OFFLOAD__TYPE_MARKER_A, offload__type_##name##_, __VA_ARGS__)                       \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunused-parameter\"")       \
     __kernel void offload__kernel_##name(OFFLOAD__EACH(OFFLOAD__ALLOWED, OFFLOAD__NOTHING, __VA_ARGS__) \
                                          OFFLOAD__CONTEXT_PARAMETERS, __local long *OFFLOAD__LAST_##kind) \
     _Pragma("clang diagnostic pop")
+#endif
 // clang-format on
 
 #endif

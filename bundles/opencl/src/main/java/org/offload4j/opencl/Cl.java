@@ -15,16 +15,20 @@ final class Cl {
     static final int CL_DEVICE_MAX_WORK_ITEM_SIZES = 0x1005;
     static final int CL_DEVICE_ADDRESS_BITS = 0x100D;
     static final int CL_DEVICE_MAX_PARAMETER_SIZE = 0x1017;
+    static final int CL_DEVICE_SINGLE_FP_CONFIG = 0x101B;
     static final int CL_DEVICE_GLOBAL_MEM_SIZE = 0x101F;
     static final int CL_DEVICE_LOCAL_MEM_SIZE = 0x1023;
     static final int CL_DEVICE_AVAILABLE = 0x1027;
     static final int CL_DEVICE_COMPILER_AVAILABLE = 0x1028;
     static final int CL_DEVICE_NAME = 0x102B;
+    static final int CL_DEVICE_VERSION = 0x102F;
+    static final int CL_DEVICE_OPENCL_C_VERSION = 0x103D;
     static final int CL_DEVICE_SVM_CAPABILITIES = 0x1053;
     static final int CL_DEVICE_UUID_KHR = 0x106A;
     static final int CL_DEVICE_SVM_COARSE_GRAIN_BUFFER = 1;
     static final int CL_DEVICE_SVM_FINE_GRAIN_BUFFER = 2;
     static final int CL_DEVICE_SVM_FINE_GRAIN_SYSTEM = 4;
+    static final int CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT = 1 << 7;
 
     static final int CL_CONTEXT_PLATFORM = 0x1084;
     static final int CL_QUEUE_PROPERTIES = 0x1093;

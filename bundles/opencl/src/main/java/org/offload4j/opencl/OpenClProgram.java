@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.offload4j.DeviceInfo;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.Parameter;
@@ -18,7 +17,6 @@ import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.BuiltKernel;
 import org.offload4j.spi.DriverKernel;
 import org.offload4j.spi.DriverProgram;
-import org.offload4j.spi.NativeLibrary;
 import org.offload4j.spi.Releases;
 
 /** A program, which the driver builds from source. */
@@ -54,46 +52,13 @@ final class OpenClProgram implements DriverProgram {
     static OpenClProgram build(OpenClDevice device, byte[] source) {
         OpenClProgram program = create(device, source);
         try {
-            program.compile();
             String text = new String(source, UTF_8);
+            new Builder(device, text).build(program.handle);
             program.createKernels(text.startsWith(NEEDS_SLOTS), program.aliasesIn(text));
             return program;
         } catch (Throwable e) {
             program.unload();
             throw e;
-        }
-    }
-
-    private void compile() {
-        String options = "-cl-kernel-arg-info"
-                + (device.info().type() == DeviceInfo.Type.CPU ? " -D OFFLOAD__SLICED_LOOPS" : "");
-        try (Arena arena = Arena.ofConfined()) {
-            int status = NativeLibrary.guarded(() -> (int) cl.raw(
-                    ClFunction.clBuildProgram,
-                    handle,
-                    0,
-                    0,
-                    arena.allocateFrom(options).address(),
-                    0,
-                    0));
-            if (status != 0) {
-                PoclCache.problem(
-                                cl.text(ClFunction.clGetPlatformInfo, device.processor.platform(), Cl.CL_PLATFORM_NAME))
-                        .ifPresent(problem -> {
-                            throw new OffloadException(ErrorCode.IO, problem);
-                        });
-            }
-            if (status == Cl.CL_BUILD_PROGRAM_FAILURE) {
-                String log = cl.text(
-                        ClFunction.clGetProgramBuildInfo, handle, device.processor.handle(), Cl.CL_PROGRAM_BUILD_LOG);
-                String first = log.lines()
-                        .filter(line -> line.contains("error"))
-                        .findFirst()
-                        .orElse("the driver gave no reason");
-                throw new OffloadException(
-                        ErrorCode.COMPILE_FAILED, ("the source did not compile: " + first + "\n" + log).strip());
-            }
-            OpenCl.check(ClFunction.clBuildProgram, status);
         }
     }
 
@@ -112,7 +77,7 @@ final class OpenClProgram implements DriverProgram {
         }
         OpenClProgram second = create(device, (source + probe.kernels()).getBytes(UTF_8));
         try {
-            second.compile();
+            new Builder(device, source).build(second.handle);
             return probe.read(second::requiredBlock);
         } catch (OffloadException e) {
             if (e.code() != ErrorCode.COMPILE_FAILED) {
@@ -179,7 +144,7 @@ final class OpenClProgram implements DriverProgram {
     @Override
     public List<BuiltKernel> builtKernels() {
         return kernels.values().stream()
-                .map(kernel -> kernel.signature.describe())
+                .map(kernel -> Builder.unlessLeftOut(kernel.signature.describe()))
                 .toList();
     }
 

@@ -51,6 +51,20 @@ record Processor(OpenCl cl, long platform, long handle) {
                 capabilities);
     }
 
+    /** The version of OpenCL C to ask for, if there is one after 1.2. Every device of OpenCL 3 takes 3.0, whatever it states. */
+    Optional<String> newestLanguage() {
+        if (cl.text(ClFunction.clGetDeviceInfo, handle, Cl.CL_DEVICE_VERSION).matches("OpenCL [3-9].*")) {
+            return Optional.of("3.0");
+        }
+        String stated = cl.text(ClFunction.clGetDeviceInfo, handle, Cl.CL_DEVICE_OPENCL_C_VERSION);
+        return stated.startsWith("OpenCL C 2.") ? Optional.of("2.0") : Optional.empty();
+    }
+
+    /** Whether it can divide floats and take their roots as C does. By default OpenCL allows errors there. */
+    boolean canRoundCorrectly() {
+        return (number(Cl.CL_DEVICE_SINGLE_FP_CONFIG) & Cl.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    }
+
     private boolean hasSvm(int kind) {
         return optional(Cl.CL_DEVICE_SVM_CAPABILITIES)
                 .filter(bits -> bits.length > 0 && (bits[0] & kind) != 0)

@@ -15,8 +15,9 @@ import org.offload4j.Program;
 
 /** Sum, minimum, maximum and scan across a block. Their order is fixed, so even reals must match bit for bit. */
 final class AcrossChecks {
-    static final List<Check> ALL =
-            List.of(Check.needing(Capability.BARRIERS, "block.operations", AcrossChecks::operations));
+    static final List<Check> ALL = List.of(
+            Check.needing(Capability.BARRIERS, "block.operations", AcrossChecks::operations),
+            Check.needing(Capability.BARRIERS, "block.operations-double", AcrossChecks::doubles));
 
     private static final int BLOCKS = 3;
 
@@ -30,8 +31,7 @@ final class AcrossChecks {
             new Type<Integer>("int", int[].class, Integer::sum, Integer::compare),
             new Type<Integer>("unsigned", int[].class, Integer::sum, Integer::compareUnsigned),
             new Type<Long>("long", long[].class, Long::sum, Long::compare),
-            new Type<Float>("float", float[].class, Float::sum, Float::compare),
-            new Type<Double>("double", double[].class, Double::sum, Double::compare));
+            new Type<Float>("float", float[].class, Float::sum, Float::compare));
 
     private AcrossChecks() {}
 
@@ -44,6 +44,15 @@ final class AcrossChecks {
                 check(queue, program.kernel("across_" + type.name()), type, shape);
             }
         }
+    }
+
+    private static void doubles(Fixture fixture) {
+        Kernel kernel = fixture.load(Images.Source.ACROSS).kernel("across_double");
+        check(
+                fixture.newQueue(),
+                kernel,
+                new Type<Double>("double", double[].class, Double::sum, Double::compare),
+                Grid.of(7, 5, 3));
     }
 
     private static <T> void check(DeviceQueue queue, Kernel kernel, Type<T> type, Grid shape) {

@@ -17,6 +17,7 @@ import org.offload4j.Program;
 final class Images {
     enum Source {
         KERNELS,
+        LANGUAGE,
         MATHS,
         GLOBALS,
         BLOCKS,

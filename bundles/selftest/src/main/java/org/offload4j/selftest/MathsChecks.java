@@ -14,7 +14,8 @@ import org.offload4j.Program;
 
 /** Holds every maths function of offload.h to the error that docs/maths.md states for any device. */
 final class MathsChecks {
-    static final List<Check> ALL = List.of(Check.of("maths.functions", MathsChecks::all));
+    static final List<Check> ALL = List.of(
+            Check.of("maths.functions", MathsChecks::ofFloats), Check.of("maths.doubles", MathsChecks::ofDoubles));
 
     private static final List<MathsFunction> FUNCTIONS = List.of(MathsFunction.values());
 
@@ -36,13 +37,21 @@ final class MathsChecks {
         isOpenCl = fixture.device().info().architecture().equals("opencl");
     }
 
-    /** One check does all, because a driver may take seconds to build the program. */
-    private static void all(Fixture fixture) {
+    private static void ofFloats(Fixture fixture) {
+        MathsChecks checks = new MathsChecks(fixture);
+        checks.floats();
+        checks.expectNoMistakes();
+    }
+
+    private static void ofDoubles(Fixture fixture) {
         MathsChecks checks = new MathsChecks(fixture);
         checks.meanings();
-        checks.floats();
         checks.doubles();
-        Expect.that(checks.mistakes.isEmpty(), String.join("; ", checks.mistakes.values()));
+        checks.expectNoMistakes();
+    }
+
+    private void expectNoMistakes() {
+        Expect.that(mistakes.isEmpty(), String.join("; ", mistakes.values()));
     }
 
     private void meanings() {

@@ -5,6 +5,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.offload4j.ErrorCode;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
@@ -19,6 +21,9 @@ final class Runner {
     private static final int MOST_TIMEOUTS = 3;
     /** How long an interrupted check gets to close its scope. */
     private static final Duration GRACE = Duration.ofSeconds(1);
+
+    /** No capability stands for these. A device says that it lacks one when it is asked for a kernel that uses it. */
+    private static final Pattern LACK = Pattern.compile("the device lacks (double|64-bit atomics)$");
 
     private final Offload offload;
     private final String deviceId;
@@ -41,6 +46,12 @@ final class Runner {
                 check.body().run(fixture);
             } catch (NotNow e) {
                 return new Result(deviceId, check.name(), Verdict.UNSUPPORTED, String.valueOf(e.getMessage()));
+            } catch (OffloadException e) {
+                Matcher lack = LACK.matcher(String.valueOf(e.getMessage()));
+                if (e.code() != ErrorCode.UNSUPPORTED || !lack.find()) {
+                    throw e;
+                }
+                return new Result(deviceId, check.name(), Verdict.UNSUPPORTED, lack.group());
             }
             return new Result(deviceId, check.name(), Verdict.PASS, "");
         });

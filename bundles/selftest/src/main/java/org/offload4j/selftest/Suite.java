@@ -26,6 +26,7 @@ public final class Suite {
                     EventChecks.ALL,
                     ProgramChecks.ALL,
                     KernelChecks.ALL,
+                    LanguageChecks.ALL,
                     MathsChecks.ALL,
                     BlockChecks.ALL,
                     AcrossChecks.ALL,

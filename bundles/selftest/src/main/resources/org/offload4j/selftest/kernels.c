@@ -73,8 +73,7 @@ OFFLOAD_GRID_KERNEL(many, FIVE(a), FIVE(b), FIVE(c), FIVE(d), FIVE(e), FIVE(f), 
 OFFLOAD_KERNEL(sum_in_loop, long n, __global const int *x, __global int *total)
 PARTIAL_SUMS OFFLOAD_GRID_KERNEL(sum_in_grid, long n, __global const int *x, __global int *total) PARTIAL_SUMS
 
-    OFFLOAD_KERNEL(atomics, long n, __global int *ints, __global long *longs, __global float *single,
-                   __global double *twice) {
+    OFFLOAD_KERNEL(atomics, long n, __global int *ints, __global float *single) {
     OFFLOAD_FOR(i, n) {
         offload_atomic_add(&ints[0], 3);
         offload_atomic_min(&ints[1], (int)-i);
@@ -84,6 +83,13 @@ PARTIAL_SUMS OFFLOAD_GRID_KERNEL(sum_in_grid, long n, __global const int *x, __g
         offload_atomic_xor(&ints[5], (int)(i * i));
         /* Every value that is put in comes out once, but for the one that stays. */
         offload_atomic_add(&ints[6], offload_atomic_exchange(&ints[7], (int)i));
+        offload_fence();
+        offload_atomic_add(single, 1.0f);
+    }
+}
+
+OFFLOAD_KERNEL(long_atomics, long n, __global long *longs) {
+    OFFLOAD_FOR(i, n) {
         offload_atomic_add(&longs[0], 1L << 33);
         offload_atomic_max(&longs[1], i << 33);
         if (i % 64 == 0) {
@@ -92,10 +98,11 @@ PARTIAL_SUMS OFFLOAD_GRID_KERNEL(sum_in_grid, long n, __global const int *x, __g
                 if (seen == old) break;
             }
         }
-        offload_fence();
-        offload_atomic_add(single, 1.0f);
-        offload_atomic_add(twice, 0.5);
     }
+}
+
+OFFLOAD_KERNEL(double_atomics, long n, __global double *twice) {
+    OFFLOAD_FOR(i, n) offload_atomic_add(twice, 0.5);
 }
 
 OFFLOAD_KERNEL(widen, long n, __global const short *halves, __global float *floats) {

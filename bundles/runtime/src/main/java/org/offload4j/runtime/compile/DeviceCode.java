@@ -41,8 +41,10 @@ public record DeviceCode(String device, DeviceInfo info, Optional<CodeFormat> fo
         }
         Target.Stated target = Toolchain.targetOf(format.get());
         if (takesSource()) {
+            String layer = format.get().layer();
+            boolean isOpenCl = layer.isEmpty() && format.get().name().equals(OPENCL.name());
             return FlatSource.of(
-                    source, target, format.get().layer(), info.capabilities().contains(Capability.HEAP));
+                    source, target, layer, isOpenCl, info.capabilities().contains(Capability.HEAP));
         }
         byte[] image = compiler.compile(source, compiler.toolchain(source, format.get()));
         return read(file, OffloadContainer.pack(target.triple(), target.architecture(), image));

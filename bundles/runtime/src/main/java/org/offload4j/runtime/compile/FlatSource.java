@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.EnumSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.offload4j.KernelSource;
+import org.offload4j.runtime.compile.opencl.OpenClDialect;
 import org.offload4j.runtime.compile.source.Flattener;
 import org.offload4j.runtime.compile.source.SourceFiles;
 import org.offload4j.runtime.image.Image;
@@ -29,7 +31,7 @@ final class FlatSource {
      * The image has no kernels yet, since the driver lists them. There is no built code to find the markers in, so they
      * are guessed from the words in the user's files.
      */
-    static Image of(KernelSource source, Target target, String layer, boolean hasHeap) {
+    static Image of(KernelSource source, Target target, String layer, boolean isOpenCl, boolean hasHeap) {
         SourceFiles files = new SourceFiles(source, layer);
         Set<Image.Mark> marks = EnumSet.noneOf(Image.Mark.class);
         if (files.mention(ASSERTION)) {
@@ -42,13 +44,19 @@ final class FlatSource {
         if (hasHeap && files.mention(ALLOCATION)) {
             marks.add(Image.Mark.USES_HEAP);
         }
-        String text = new Flattener(files, files.nameGuards(), UnaryOperator.identity())
+        String text = String.join(
+                "\n",
                 // The OpenCL backend looks for this in the first line. device-rtl's layers/opencl.h says what it means.
-                .line(files.mention(BLOCK_OPERATION) ? "#define OFFLOAD__NEEDS_SLOTS" : "")
-                .line("#define OFFLOAD__SOURCE offload__source")
-                .line(marks.contains(Image.Mark.USES_HEAP) ? "" : "#define OFFLOAD__NO_HEAP")
+                files.mention(BLOCK_OPERATION) ? "#define OFFLOAD__NEEDS_SLOTS" : "",
+                "#define OFFLOAD__SOURCE offload__source",
+                marks.contains(Image.Mark.USES_HEAP) ? "" : "#define OFFLOAD__NO_HEAP",
+                (isOpenCl ? OpenClDialect.of(files) : Optional.<String>empty()).orElseGet(() -> flatten(files)));
+        return new Image(target, text.getBytes(UTF_8), Map.of(), Map.of(), marks);
+    }
+
+    private static String flatten(SourceFiles files) {
+        return new Flattener(files, files.nameGuards(), UnaryOperator.identity())
                 .source()
                 .toString();
-        return new Image(target, text.getBytes(UTF_8), Map.of(), Map.of(), marks);
     }
 }

@@ -59,7 +59,9 @@ public record Image(
                         kernel.name(),
                         kernel.symbol(),
                         kernel.kind() != BuiltKernel.Kind.LOOP,
-                        kernel.parameters(),
+                        kernel.parameters().stream()
+                                .map(Signatures::withSourceName)
+                                .toList(),
                         kernel.kind() != BuiltKernel.Kind.PLAIN,
                         kernel.obstacle(),
                         ArgumentLayout.UNKNOWN)));

@@ -33,7 +33,7 @@ final class Signatures {
 
     private static final Pattern CONST_WORD = Pattern.compile("\\bconst\\b");
 
-    /** The prefix that a name gets for NVRTC and nvcc if it is a keyword in C++. */
+    /** The prefix that a name gets if C++ or OpenCL C has taken it. */
     private static final String RENAMED = "offload__c_";
 
     private Signatures() {}
@@ -74,6 +74,10 @@ final class Signatures {
         }
         boolean readOnly = type == ScalarType.OPAQUE ? pointsToConst(declaration) : (code & CONST) != 0;
         return new Parameter(name.group(1).replace(RENAMED, ""), type, pointer, pointer && readOnly);
+    }
+
+    static Parameter withSourceName(Parameter built) {
+        return new Parameter(built.name().replace(RENAMED, ""), built.type(), built.pointer(), built.readOnly());
     }
 
     /** Reads const from the declaration's text, because the type code has no such flag for a type that signature.h does not list. */

@@ -155,6 +155,12 @@ final class Defects {
                 new Defect("kernel.atomics", "misses the last index", launch, oneShort),
                 new Defect("kernel.shared-atomics", "misses the last index", launch, oneShort),
                 new Defect("maths.functions", "misses the last index", launch, oneShort),
+                new Defect("maths.doubles", "misses the last index", launch, oneShort),
+                new Defect("kernel.atomics-long", "misses the last index", launch, oneShort),
+                new Defect("kernel.atomics-double", "misses the last index", launch, oneShort),
+                new Defect("language.types", "narrows a long long", launch, argument(0, key -> key & 0xffff)),
+                new Defect("language.names", "changes an argument", launch, oneShort),
+                new Defect("block.operations-double", "splits blocks", launch, tinyBlocks),
                 new Defect("kernel.assertion", "loses the fault", "DriverQueue.copy", noCopyBack),
                 new Defect("block.barriers", "splits blocks", launch, tinyBlocks),
                 new Defect(

@@ -3,8 +3,6 @@ package org.offload4j.itests.vendors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.junit.jupiter.api.AfterAll;
@@ -18,26 +16,11 @@ import org.offload4j.Grid;
 import org.offload4j.KernelSource;
 import org.offload4j.Offload;
 import org.offload4j.Program;
-import org.offload4j.itests.support.Command;
 import org.offload4j.itests.support.Logged;
 import org.offload4j.itests.support.SystemProperty;
 
 /** The launch shapes that a GPU gets, run by PoCL behind a library that has it call itself a GPU. */
 class GpuShapesIT {
-    private static final String DISGUISE = """
-        #define _GNU_SOURCE
-        #define CL_TARGET_OPENCL_VERSION 300
-        #include <CL/cl.h>
-        #include <dlfcn.h>
-
-        cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *answer, size_t *size) {
-            __typeof__(clGetDeviceInfo) *next = dlsym(RTLD_NEXT, "clGetDeviceInfo");
-            cl_int status = next(device, name, room, answer, size);
-            if (status == CL_SUCCESS && answer && name == CL_DEVICE_TYPE) *(cl_device_type *)answer = CL_DEVICE_TYPE_GPU;
-            return status;
-        }
-        """;
-
     private static final KernelSource KERNELS = KernelSource.text("shapes.c", """
         #include <offload.h>
 
@@ -58,11 +41,8 @@ class GpuShapesIT {
     private static Program program;
 
     @BeforeAll
-    static void open(@TempDir Path folder) throws IOException {
-        Command.assumePresent(Path.of("/etc/OpenCL/vendors/pocl.icd"));
-        Files.writeString(folder.resolve("disguise.c"), DISGUISE);
-        Command.succeed(folder, "cc -shared -fPIC disguise.c -o disguise.so -Wl,--no-as-needed -lOpenCL");
-        try (var _ = SystemProperty.set("opencl.library", folder.resolve("disguise.so"))) {
+    static void open(@TempDir Path folder) {
+        try (var _ = SystemProperty.set("opencl.library", OpenClDisguise.build(folder, "AS_GPU"))) {
             offload = Offload.open();
             gpu = offload.device("opencl");
         }

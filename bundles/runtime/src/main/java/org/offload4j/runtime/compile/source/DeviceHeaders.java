@@ -35,7 +35,7 @@ public final class DeviceHeaders {
         }
     }
 
-    static Optional<String> text(String name) {
+    public static Optional<String> text(String name) {
         return Optional.ofNullable(FILES.get(name)).map(bytes -> new String(bytes, UTF_8));
     }
 

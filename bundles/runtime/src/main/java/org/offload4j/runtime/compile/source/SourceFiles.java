@@ -67,7 +67,7 @@ public final class SourceFiles {
     }
 
     /** Looks where a compiler would: beside the includer, then among our headers, then in the include folders. */
-    Optional<Path> find(Path from, boolean quoted, String name) {
+    public Optional<Path> find(Path from, boolean quoted, String name) {
         try {
             boolean hasFolder = source.text().isEmpty() || !from.equals(source.path());
             boolean beside = Path.of(name).isAbsolute() || (quoted && hasFolder);
@@ -90,7 +90,7 @@ public final class SourceFiles {
         return layer;
     }
 
-    String text(Path file) {
+    public String text(Path file) {
         return Objects.requireNonNullElseGet(texts.get(identity(file)), () -> read(file));
     }
 
@@ -110,7 +110,7 @@ public final class SourceFiles {
     }
 
     /** The definitions come first, as they do for the compiler. */
-    List<String> definitions() {
+    public List<String> definitions() {
         return new TreeMap<>(source.definitions())
                 .entrySet().stream()
                         .map(macro -> "#define " + macro.getKey() + " " + macro.getValue())

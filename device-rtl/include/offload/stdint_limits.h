@@ -1,0 +1,28 @@
+/* The macros of stdint.h, for the compilers that have no such header. */
+#ifndef OFFLOAD_STDINT_LIMITS_H
+#define OFFLOAD_STDINT_LIMITS_H
+
+#define INT8_MAX 127
+#define INT16_MAX 32767
+#define INT32_MAX 2147483647
+#define INT64_MAX 9223372036854775807L
+#define INT8_MIN (-INT8_MAX - 1)
+#define INT16_MIN (-INT16_MAX - 1)
+#define INT32_MIN (-INT32_MAX - 1)
+#define INT64_MIN (-INT64_MAX - 1)
+#define UINT8_MAX 255
+#define UINT16_MAX 65535
+#define UINT32_MAX 4294967295U
+#define UINT64_MAX 18446744073709551615UL
+#define INTPTR_MIN INT64_MIN
+#define INTPTR_MAX INT64_MAX
+#define UINTPTR_MAX UINT64_MAX
+#define PTRDIFF_MIN INT64_MIN
+#define PTRDIFF_MAX INT64_MAX
+#define SIZE_MAX UINT64_MAX
+#define INT32_C(value) value
+#define INT64_C(value) value##L
+#define UINT32_C(value) value##U
+#define UINT64_C(value) value##UL
+
+#endif
