@@ -30,7 +30,9 @@ final class CompilerErrors {
         Compiler compiler = best.getKey();
         OffloadException error = best.getValue();
         String advice;
-        if (!isAboutTheSource(error)
+        if (breaksTheRule(error)) {
+            return error;
+        } else if (!isAboutTheSource(error)
                 && (compiler.kind().translates() || compiler.command().contains("-nogpulib"))) {
             advice = ". It may be too old or too new for this GPU.";
         } else if (compiler.kind().translates()) {
@@ -44,6 +46,11 @@ final class CompilerErrors {
     }
 
     private static boolean isAboutTheSource(OffloadException error) {
-        return ABOUT_THE_SOURCE.matcher(String.valueOf(error.getMessage())).find();
+        return breaksTheRule(error)
+                || ABOUT_THE_SOURCE.matcher(String.valueOf(error.getMessage())).find();
+    }
+
+    private static boolean breaksTheRule(OffloadException error) {
+        return String.valueOf(error.getMessage()).endsWith(ParameterRule.RULE);
     }
 }

@@ -8,8 +8,7 @@ import java.util.regex.Pattern;
  * offload.h passes a {@code void *} for both. For a structure, the compiler then lists a hundred macro expansions.
  */
 final class ParameterRule {
-    private static final String RULE =
-            " is not a number, a bool or a pointer; pass a structure or a vector in a buffer";
+    static final String RULE = " is not a number, a bool or a pointer; pass a structure or a vector in a buffer";
 
     private static final Pattern GCC =
             Pattern.compile("error: incompatible type for argument (\\d+) of 'offload__body_(\\S+)'");
@@ -25,6 +24,9 @@ final class ParameterRule {
                 .filter(line -> line.contains("error: "))
                 .findFirst()
                 .orElse("");
+        if (first.contains(RULE)) {
+            return "error: a kernel's parameter" + RULE; // C++ can tell, so cuda/dialect.h has asserted it.
+        }
         Matcher gcc = GCC.matcher(first);
         if (gcc.find()) {
             return "error: parameter " + gcc.group(1) + " of kernel " + gcc.group(2) + RULE;

@@ -90,6 +90,15 @@ class CompilersIT {
     }
 
     @ParameterizedTest
+    @EnumSource(names = {"NVRTC", "CLANG_19"})
+    void refusesAStructureByValueInOneLine(Compiler compiler) throws IOException {
+        Files.writeString(
+                folder.resolve("k.c"), "#include <offload.h>\nstruct s { int a; };\nOFFLOAD_KERNEL(k, struct s v) {}");
+        Command result = offload(compiler.setting(), "compile", "k.c", "--targets", "sm_90", "-o", "k.bin");
+        assertThat(result.err()).hasLineCount(1).contains("is not a number, a bool or a pointer");
+    }
+
+    @ParameterizedTest
     @EnumSource
     void givesCItsMeaning(Compiler compiler) throws IOException {
         for (String file : List.of("dialect.c", "once.h")) {

@@ -54,6 +54,9 @@ class LibraryIT {
     private static final int ON_HOST = -1;
     private static final int SKIPPED = -2;
 
+    /** Volatile, so that the compiler leaves the arithmetic to the processor. */
+    private static volatile double smallest = Double.MIN_VALUE;
+
     private Framework felix;
     private Bundle openMpBundle;
     private Offload offload;
@@ -121,6 +124,16 @@ class LibraryIT {
         Path early = Clang.library("early", "libraries/sums.c -DFACTOR=4 -DGLOBAL=four -DEARLY" + Clang.OFFLOAD);
 
         assertThat(call(service(OpenMp.class).load(early), "early")).isEqualTo(4);
+    }
+
+    @Test
+    void aLibraryDoesNotChangeHowJavaRounds() {
+        OpenMpLibrary library = service(OpenMp.class).load(Clang.library("mode", "libraries/mode.c" + Clang.OFFLOAD));
+        assertThat(Double.doubleToRawLongBits(smallest * 2)).isEqualTo(2);
+        assertThat(call(library, "region")).isOne();
+        assertThat(Double.doubleToRawLongBits(smallest * 2)).isEqualTo(2);
+        library.close();
+        assertThat(Double.doubleToRawLongBits(smallest * 2)).isEqualTo(2);
     }
 
     @Test
