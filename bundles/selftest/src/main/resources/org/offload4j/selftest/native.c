@@ -20,7 +20,7 @@ OFFLOAD_KERNEL(from_buffer, __global const struct sample *in, __global long *out
 #define NATIVE_KERNEL __kernel
 #elif defined(__AMDGPU__)
 #define NATIVE_KERNEL __attribute__((amdgpu_kernel, visibility("protected")))
-#elif defined(__NVPTX__) && !defined(__CUDACC__)
+#elif defined(__NVPTX__) && defined(__clang__)
 #define NATIVE_KERNEL __attribute__((nvptx_kernel, visibility("default")))
 #endif
 
