@@ -7,6 +7,6 @@ compile() { "${CC:-cc}" -std=gnu17 -O2 -Wall -Wextra -shared -fPIC -s "$@"; }
 
 mkdir -p "$2" "$3"
 compile -fvisibility=hidden -I"$1/include" -I"$1/include/linux" connection.c interface.c jvm.c libraries.c signals.c \
-    -Wl,-soname,$library,--version-script=versions.map,-z,nodelete,-z,defs -pthread -ldl -o "$2/$library"
+    -Wl,-soname,$library,--version-script=versions.map,-z,nodelete,-z,defs -pthread -ldl -lm -o "$2/$library"
 cp "$2/$library" "$3/$library"
 compile rehearsal.c -Wl,-Bsymbolic "$2/$library" -o "$3/rehearsal.so"

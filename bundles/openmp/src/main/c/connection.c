@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "shim.h"
 #include <dlfcn.h>
+#include <fenv.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -24,6 +25,9 @@ static atomic_bool taken, was_served;
 
 /* An upcall gives Java its own rounding, traps and flags. This carries the caller's to its region, and back again. */
 static _Thread_local unsigned *callers_floats;
+
+/* A C program keeps the mode that its region has set, as it does on LLVM. A thread of a Java application must not. */
+static _Thread_local bool in_c_program;
 
 EXPORT int64_t offload4j_protocol(void) { return PROTOCOL; }
 
@@ -68,6 +72,7 @@ int64_t forward(struct call *call, int64_t refused) {
     call->policy = offload_policy();
     call->generation = library_generation();
     bool standalone = join_jvm() || (!stub && start_jvm() && join_jvm());
+    in_c_program = standalone;
     int64_t result = refused;
     if (!serve(call, &result)) {
         static atomic_bool said;
@@ -101,12 +106,15 @@ int64_t forward(struct call *call, int64_t refused) {
 EXPORT void offload4j_call_kernel(void (*entry)(void), const int64_t *words) {
     unsigned of_java = GET_FLOAT_STATE(), *of_caller = callers_floats;
     if (of_caller && *of_caller != of_java) SET_FLOAT_STATE(*of_caller);
+    femode_t mode;
+    bool restores = !in_c_program && !fegetmode(&mode);
     if (words[0] <= 8)
         CALL(TIMES_8);
     else if (words[0] <= 32)
         CALL(TIMES_32);
     else
         CALL(TIMES_512);
+    if (restores) fesetmode(&mode);
     unsigned left = GET_FLOAT_STATE();
     if (of_caller) *of_caller = left;
     if (left != of_java) SET_FLOAT_STATE(of_java);

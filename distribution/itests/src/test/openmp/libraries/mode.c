@@ -1,4 +1,6 @@
 /* Flushes subnormal numbers to zero when it is loaded, when it is unloaded, and in a target region. */
+#include <omp.h>
+
 #pragma omp declare target
 static void flush_to_zero(void) {
 #ifdef __x86_64__
@@ -16,7 +18,7 @@ int region(void) {
 #pragma omp target map(from : ran)
     {
         flush_to_zero();
-        ran = 1;
+        ran = !omp_is_initial_device();
     }
     return ran;
 }

@@ -47,7 +47,7 @@ final class HostQueue implements DriverQueue {
     public void launch(DriverKernel kernel, Grid grid, long[] arguments) {
         add(
                 kernel instanceof TargetRegion region
-                        ? new Operation.Region(runner, region, arguments)
+                        ? new Operation.Region(region, arguments)
                         : new Operation.Launch(runner, (HostKernel) kernel, grid, arguments));
     }
 
@@ -96,7 +96,7 @@ final class HostQueue implements DriverQueue {
     public boolean runNow(DriverKernel kernel, Grid grid, long[] arguments) {
         if (kernel instanceof TargetRegion region) {
             // However long it takes: libomp keeps its settings and its team with the thread that met the construct.
-            new Operation.Region(runner, region, arguments).run();
+            new Operation.Region(region, arguments).run();
             return true;
         }
         HostKernel function = (HostKernel) kernel;

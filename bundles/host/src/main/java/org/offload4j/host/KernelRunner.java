@@ -2,7 +2,6 @@ package org.offload4j.host;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -53,10 +52,6 @@ final class KernelRunner implements Helpers.Task {
             start += share(kernel, parts, left);
         }
         kernel.observe(grid, System.nanoTime() - start);
-    }
-
-    void run(MemorySegment caller, TargetRegion region, long values) {
-        frame.call(caller, region, values);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package org.offload4j.host;
 
-import java.lang.foreign.MemorySegment;
 import org.offload4j.Grid;
 import org.offload4j.OutOfDeviceMemoryException;
 import org.offload4j.spi.NativeWords;
@@ -50,11 +49,6 @@ final class LaunchFrame {
         } else {
             Libc.callKeepingMode(words.address(MODE), kernel.entry, words.address(0), first, end, stack);
         }
-    }
-
-    /** Runs a target region, on the thread's own stack. */
-    void call(MemorySegment caller, TargetRegion region, long values) {
-        Libc.callKeepingMode(words.address(MODE), caller, region.entry(), values, 0, 0);
     }
 
     /** Runs a range of parts on a helper, which has a large stack. */

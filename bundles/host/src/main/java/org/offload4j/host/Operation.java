@@ -111,13 +111,11 @@ abstract sealed class Operation {
 
     /** A target region's image does not say what it takes, so a launch brings a C function to call it, and its values. */
     static final class Region extends Operation {
-        private final KernelRunner runner;
         private final TargetRegion region;
         private final MemorySegment caller;
         private final long values;
 
-        Region(KernelRunner runner, TargetRegion region, long[] arguments) {
-            this.runner = runner;
+        Region(TargetRegion region, long[] arguments) {
             this.region = region;
             caller = MemorySegment.ofAddress(arguments[0]);
             values = arguments[1];
@@ -130,7 +128,7 @@ abstract sealed class Operation {
 
         @Override
         void run() {
-            runner.run(caller, region, values);
+            Libc.callKernel(caller, region.entry(), values, 0, 0);
         }
     }
 
