@@ -1,5 +1,6 @@
 /* Lists of arguments, and requests. */
 #include "driver.h"
+#include <signal.h>
 
 struct veo_args {
     struct si_object object;
@@ -97,6 +98,8 @@ static void finish_request(struct si_work *work) {
     struct request *request = work->data[THE_REQUEST];
     if (request->list && work->value == WRONG_ARGUMENTS)
         si_violation(0, "the arguments are not those of the kernel's signature");
+    if (work->data[HOST_FUNCTION] && ((struct process *)work->data[OWNER])->signal == SIGKILL)
+        si_violation(0, "the real library never notices a killed process while a host function waits");
     free(work->data[PAYLOAD]);
     request->result = work->value;
     request->status = work->size;

@@ -2,6 +2,7 @@
  * What the backend cannot do in Java, because it runs on libveo's thread or after the JVM has stopped. It uses only old
  * functions of the C library, so that one build also loads on the older systems that host Vector Engines.
  */
+#define _GNU_SOURCE
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -12,7 +13,7 @@
 #include <unistd.h>
 
 /* The first is libveo's own limit. */
-enum { MOST_CARDS = 144, GRACE_MILLIS = 1000 };
+enum { MOST_CARDS = 144, GRACE_SECONDS = 1 };
 
 /* The type of veo_call_async_vh. */
 typedef uint64_t queue_function(void *context, uint64_t (*function)(void *), void *data);
@@ -21,9 +22,11 @@ typedef uint64_t queue_function(void *context, uint64_t (*function)(void *), voi
 static struct card {
     _Atomic(void *) context;
     queue_function *queue;
-    pid_t parent, process;
+    pid_t parent;
     atomic_bool busy;
 } cards[MOST_CARDS];
+
+static volatile sig_atomic_t exit_status;
 
 /* An upcall would attach libveo's thread to the JVM. Runtime.halt would then hang, as that thread could not detach. */
 uint64_t offload4j_ve_clock(void *unused) {
@@ -35,40 +38,45 @@ uint64_t offload4j_ve_clock(void *unused) {
 
 static uint64_t note_idle(void *card) { return ((struct card *)card)->busy = false; }
 
+static bool is_any_busy(void) {
+    for (struct card *card = cards; card < cards + MOST_CARDS; card++)
+        if (card->busy) return true;
+    return false;
+}
+
+/* Flushes C's files as the exit would have done. A card's process ends with its parent. */
+static void leave_if_busy(int signal) {
+    (void)signal;
+    if (!is_any_busy()) return;
+    fcloseall();
+    _exit(exit_status);
+}
+
 /*
- * At exit, libveo's destructor waits for every request, and so for ever if a kernel does not end. It stops waiting when
- * the card's process dies. So this runs first, and kills each process whose work does not end in time. An idle process
- * is left alone: libveo would not notice its death, and would wait 20 seconds for it to answer.
+ * At exit, libveo's destructor waits for every request, and so for ever if a kernel does not end. This runs before it,
+ * and sets an alarm that cuts the exit short. Killing the card's process would not do: libveo misses that death while a
+ * host function waits behind the kernel.
  */
-static void end_busy_cards(void) {
+static void limit_the_exit(int status, void *unused) {
+    (void)unused;
     for (struct card *card = cards; card < cards + MOST_CARDS; card++) {
         void *context = card->context;
         card->busy = context && card->parent == getpid();
         if (card->busy && card->queue(context, note_idle, card) == UINT64_MAX) card->busy = false;
     }
-    int waited = 0;
-    for (struct card *card = cards; card < cards + MOST_CARDS; card++) {
-        for (; card->busy && waited < GRACE_MILLIS; waited++) usleep(1000);
-        if (card->busy) kill(card->process, SIGKILL);
-    }
+    if (!is_any_busy()) return;
+    exit_status = status;
+    signal(SIGALRM, leave_if_busy);
+    alarm(GRACE_SECONDS);
 }
 
-static __attribute__((constructor)) void start(void) { atexit(end_busy_cards); }
+static __attribute__((constructor)) void start(void) { on_exit(limit_the_exit, NULL); }
 
-static pid_t child_of_this_thread(void) {
-    pid_t child = 0;
-    FILE *children = fopen("/proc/thread-self/children", "re");
-    if (!children) return 0;
-    if (fscanf(children, "%d", &child) != 1) child = 0;
-    fclose(children);
-    return child;
-}
-
-/* Called by the thread that has created the card's process and no other. Calls of this and the next never overlap. */
+/* Calls of this and the next never overlap. */
 void offload4j_ve_watch(void *context, queue_function *queue) {
     struct card *card = cards;
     while (card < cards + MOST_CARDS && card->context) card++;
-    if (card == cards + MOST_CARDS || !(card->process = child_of_this_thread())) return;
+    if (card == cards + MOST_CARDS) return;
     card->parent = getpid();
     card->queue = queue;
     card->context = context;

@@ -12,6 +12,7 @@ void main(String[] arguments) {
     if (arguments[0].equals("busy")) {
         var source = "#include <offload.h>\nOFFLOAD_KERNEL(spin, volatile int *stop) { while (!*stop) continue; }";
         queue.launch(device.compile(KernelSource.text("spin.c", source)).kernel("spin"), Grid.of(1), queue.upload(new int[1]));
+        queue.mark();
     }
     ProcessHandle.current().children().forEach(card -> IO.println(card.pid()));
     if (arguments[1].equals("halt")) {

@@ -76,7 +76,7 @@ final class HostFunctions {
         }
     }
 
-    /** Has a card's process killed if its work would hold up the exit. The calling thread has created that process. */
+    /** Keeps a context's unfinished work from holding up the JVM's exit. */
     void watch(long context) {
         watch.call(context, queueOnHost.address());
     }
