@@ -76,7 +76,7 @@ final class KernelSignature {
 
     /** The types of a plain kernel's parameters, as they were written. */
     static Stream<String> writtenTypes(OpenCl cl, long kernel) {
-        return LongStream.range(0, (int) cl.number(ClFunction.clGetKernelInfo, kernel, Cl.CL_KERNEL_NUM_ARGS))
+        return LongStream.range(0, cl.number(ClFunction.clGetKernelInfo, kernel, Cl.CL_KERNEL_NUM_ARGS))
                 .mapToObj(i -> cl.text(ClFunction.clGetKernelArgInfo, kernel, i, Cl.CL_KERNEL_ARG_TYPE_NAME))
                 .map(KernelSignature::tidy);
     }

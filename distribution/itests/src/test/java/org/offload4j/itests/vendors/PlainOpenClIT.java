@@ -180,9 +180,10 @@ class PlainOpenClIT {
                 () -> tint.bind(grid, image, mask, gain, lift.asSlice(0, 12), range));
         assertInvalid("of 4 bytes, but got the Integer 1", () -> tint.bind(grid, image, 1, gain, lift, range));
         assertInvalid("of 4 bytes, but got null", () -> tint.bind(grid, image, null, gain, lift, range));
-        Arena arena = Arena.ofConfined();
-        MemorySegment stale = arena.allocate(4);
-        arena.close();
+        MemorySegment stale;
+        try (Arena arena = Arena.ofConfined()) {
+            stale = arena.allocate(4);
+        }
         assertInvalid("arena is closed", () -> tint.bind(grid, image, stale, gain, lift, range));
     }
 
