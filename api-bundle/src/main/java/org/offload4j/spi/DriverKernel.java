@@ -10,7 +10,7 @@ public interface DriverKernel {
 
     /**
      * Whether {@link DriverQueue#launch} can pass its {@linkplain org.offload4j.Parameter.Form#AGGREGATE vectors and
-     * structures}. Asked only if it has one. Optional: otherwise the kernel is refused.
+     * structures}. Optional: otherwise a kernel that has one is refused.
      */
     default boolean takesAggregates() {
         return false;

@@ -179,7 +179,7 @@ public final class LoadedKernel implements Kernel {
     void bindTo(DriverProgram loaded) {
         DriverKernel found =
                 device.call(_ -> loaded.kernel(symbol.symbol(), symbol.entryParameters(), symbol.layout()));
-        if (!aggregates.isEmpty() && !device.call(_ -> found.takesAggregates())) {
+        if (!device.call(_ -> found.takesAggregates()) && !aggregates.isEmpty()) {
             throw new OffloadException(
                     ErrorCode.UNSUPPORTED,
                     "kernel " + name() + " cannot be launched: the backend of " + device.id()

@@ -172,6 +172,7 @@ final class Defects {
                 new Defect("block.operations", "splits blocks", launch, tinyBlocks),
                 new Defect("kernel.halves", "misses the last index", launch, oneShort),
                 new Defect("native.parameters", "launches nothing", launch, SKIP),
+                new Defect("native.parameters", "cannot say what it takes", "DriverKernel.takesAggregates", REFUSE),
                 new Defect(
                         "native.private-arrays",
                         "runs one block",

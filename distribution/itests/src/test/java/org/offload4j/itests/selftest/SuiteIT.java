@@ -122,14 +122,12 @@ class SuiteIT {
     void everyCheckAndEveryOperationHasABrokenBackend() {
         assertThat(Defects.all()).extracting(Defect::check).containsAll(Suite.checkNames());
         // A deinit would end the work of a device's other users, so the lifecycle tests cover that. A vendor's
-        // heap can be sized only once in a process, so its backend's tests do, as OpenCL's do for built kernels
-        // and structures.
+        // heap can be sized only once in a process, so its backend's tests do, as OpenCL's do for built kernels.
         List<String> operations = Stream.of(
                         DeviceDriver.class, DriverQueue.class, DriverProgram.class, DriverKernel.class)
                 .flatMap(type ->
                         Stream.of(type.getMethods()).map(method -> type.getSimpleName() + "." + method.getName()))
-                .filter(name -> !name.matches(
-                        ".*\\.(afterQueues|builtKernels|deinit|sizeStack|sizeVendorHeap|takesAggregates)"))
+                .filter(name -> !name.matches(".*\\.(afterQueues|builtKernels|deinit|sizeStack|sizeVendorHeap)"))
                 .toList();
         assertThat(Defects.all().stream().flatMap(defect -> defect.calls().keySet().stream()))
                 .containsAll(operations);
