@@ -21,6 +21,12 @@
 #undef _cl_exp
 
 // clang-format off
+#define OFFLOAD__VECTORS(X, type) X(type##2) X(type##3) X(type##4) X(type##8) X(type##16)
+
+#ifdef OFFLOAD__POCL_NAMES
+#include "pocl_rounding.h"
+#endif
+
 /* The functions of floats are defined here, before the plain names come to widen their arguments. */
 #define OFFLOAD__PUBLIC_FLOAT(name, count) OFFLOAD__FORWARD_##count(float, name##f, name)
 OFFLOAD__INSTRUCTION_MATHS(OFFLOAD__PUBLIC_FLOAT)
@@ -50,7 +56,6 @@ OFFLOAD__STORING_IN(OFFLOAD__DEFAULT_SPACE)
 OFFLOAD__STORING_IN(__global)
 OFFLOAD__STORING_IN(__local)
 
-#define OFFLOAD__VECTORS(X, type) X(type##2) X(type##3) X(type##4) X(type##8) X(type##16)
 #define OFFLOAD__KEPT(type) OFFLOAD__OVERLOAD type offload__widen(type x) { return x; }
 #define OFFLOAD__EXTREMES(type, least, greatest)                          \
     OFFLOAD__OVERLOAD type offload__min(type x, type y) { return least; } \
@@ -59,6 +64,15 @@ OFFLOAD__STORING_IN(__local)
 #define OFFLOAD__OF_REALS(type) OFFLOAD__EXTREMES(type, fmin(x, y), fmax(x, y))
 #define OFFLOAD__SIZES(X, type) X(type) OFFLOAD__VECTORS(X, type)
 #define OFFLOAD__SIGNS(X, type) OFFLOAD__SIZES(X, type) OFFLOAD__SIZES(X, u##type)
+
+#ifdef OFFLOAD__PREPARED
+/* The runtime puts these for C's abs and labs, whose results are signed. */
+#define OFFLOAD__UNSIGNED_ABS(type) OFFLOAD__OVERLOAD __typeof__(abs((type)0)) offload__abs(type x) { return abs(x); }
+#define OFFLOAD__VECTOR_ABS(type) OFFLOAD__VECTORS(OFFLOAD__UNSIGNED_ABS, type) OFFLOAD__VECTORS(OFFLOAD__UNSIGNED_ABS, u##type)
+OFFLOAD__VECTOR_ABS(char) OFFLOAD__VECTOR_ABS(short) OFFLOAD__VECTOR_ABS(int) OFFLOAD__VECTOR_ABS(long)
+OFFLOAD__OVERLOAD int offload__abs(int x) { return abs(x); }
+OFFLOAD__INLINE long offload__labs(long x) { return abs(x); }
+#endif
 
 OFFLOAD__SIGNS(OFFLOAD__OF_INTEGERS, char)
 OFFLOAD__SIGNS(OFFLOAD__OF_INTEGERS, short)

@@ -6,15 +6,16 @@
 #ifndef OFFLOAD_MATHS_POCL_H
 #define OFFLOAD_MATHS_POCL_H
 
+#undef OFFLOAD__ROUNDED
+#define OFFLOAD__ROUNDED(x) OFFLOAD__WIDEN(x)
+
 #define _cl_atan(x) _cl_atan(OFFLOAD__WIDEN(x))
 #define _cl_atan2(x, y) _cl_atan2(OFFLOAD__WIDEN(x), OFFLOAD__WIDEN(y))
-#define _cl_ceil(x) _cl_ceil(OFFLOAD__WIDEN(x))
 #define _cl_copysign(x, y) _cl_copysign(OFFLOAD__WIDEN(x), OFFLOAD__WIDEN(y))
 #define _cl_cos(x) _cl_cos(OFFLOAD__WIDEN(x))
 #define _cl_exp(x) _cl_exp(OFFLOAD__WIDEN(x))
 #define _cl_exp2(x) _cl_exp2(OFFLOAD__WIDEN(x))
 #define _cl_fabs(x) _cl_fabs(OFFLOAD__WIDEN(x))
-#define _cl_floor(x) _cl_floor(OFFLOAD__WIDEN(x))
 #define _cl_fma(x, y, z) _cl_fma(OFFLOAD__WIDEN(x), OFFLOAD__WIDEN(y), OFFLOAD__WIDEN(z))
 #define _cl_fmax(x, y) _cl_fmax(OFFLOAD__WIDEN(x), OFFLOAD__WIDEN(y))
 #define _cl_fmin(x, y) _cl_fmin(OFFLOAD__WIDEN(x), OFFLOAD__WIDEN(y))
@@ -22,13 +23,10 @@
 #define _cl_log10(x) _cl_log10(OFFLOAD__WIDEN(x))
 #define _cl_log2(x) _cl_log2(OFFLOAD__WIDEN(x))
 #define _cl_pow(x, y) _cl_pow(OFFLOAD__WIDEN(x), OFFLOAD__WIDEN(y))
-#define _cl_rint(x) _cl_rint(OFFLOAD__WIDEN(x))
-#define _cl_round(x) _cl_round(OFFLOAD__WIDEN(x))
 #define _cl_sin(x) _cl_sin(OFFLOAD__WIDEN(x))
 #define _cl_sqrt(x) _cl_sqrt(OFFLOAD__WIDEN(x))
 #define _cl_tan(x) _cl_tan(OFFLOAD__WIDEN(x))
 #define _cl_tanh(x) _cl_tanh(OFFLOAD__WIDEN(x))
-#define _cl_trunc(x) _cl_trunc(OFFLOAD__WIDEN(x))
 
 /* While offload.h is read, the runtime hides the macro of a name that the source defines itself. */
 #ifdef acos

@@ -3,7 +3,7 @@
  * results. {@link org.offload4j.runtime.compile.DeviceCode} is the entry for a device, and {@link
  * org.offload4j.runtime.compile.ImageTools} for builds ahead of time.
  *
- * <p>It may use its two sub-packages, {@code image} and {@code concurrent}. It takes no lock and never calls a driver.
+ * <p>It may use its sub-packages, {@code image} and {@code concurrent}. It takes no lock and never calls a driver.
  */
 @NullMarked
 package org.offload4j.runtime.compile;

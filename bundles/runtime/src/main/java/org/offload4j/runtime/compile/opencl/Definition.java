@@ -1,6 +1,7 @@
 package org.offload4j.runtime.compile.opencl;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A function, a kernel or a declaration at the top level of a source. The numbers are indices of tokens.
@@ -18,6 +19,10 @@ record Definition(Kind kind, int start, int end, int name, int body, List<Declar
         PLAIN_KERNEL,
         FUNCTION,
         DECLARATION
+    }
+
+    boolean isOverload(Code code) {
+        return IntStream.range(start, body).anyMatch(i -> code.at(i).matches("_*overloadable_*"));
     }
 
     boolean isOurKernel() {

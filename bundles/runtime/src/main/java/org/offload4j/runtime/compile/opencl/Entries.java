@@ -47,7 +47,10 @@ final class Entries {
         }
         code.set(kernel.name(), "__kernel void offload__kernel_" + name + "(");
         String kind = kernel.kind() == Definition.Kind.LOOP_KERNEL ? "LOOP" : "GRID";
-        code.set(close, (none ? "" : ", ") + "OFFLOAD__CONTEXT_PARAMETERS, __local long *OFFLOAD__LAST_" + kind + ")");
+        code.set(
+                close,
+                (none || code.is(close - 1, ",") ? "" : ", ")
+                        + "OFFLOAD__CONTEXT_PARAMETERS, __local long *OFFLOAD__LAST_" + kind + ")");
         // The markers come last, so that a mistake in a parameter is first reported where it stands.
         code.append(kernel.end() - 1, markers.toString());
     }
@@ -73,8 +76,17 @@ final class Entries {
             for (int i = start; i < end; i++) {
                 code.set(i, i == parameter.name() ? carrier.get() + " " + carried : "");
             }
-            code.append(kernel.body(), declaration + " = " + carried + ";");
+            code.append(startOfStatements(kernel), declaration + " = " + carried + ";");
         }
         return declaration;
+    }
+
+    /** The token after which a statement may be added. A pragma about floating point must come first in its block. */
+    private int startOfStatements(Definition kernel) {
+        int at = kernel.body();
+        while (code.at(at + 1).matches("_Pragma\\(\"(STDC|OPENCL|clang fp|float_control).*")) {
+            at++;
+        }
+        return at;
     }
 }

@@ -41,9 +41,7 @@ final class LaunchContext {
 
     /** A source may have its own function of such a name, and a function may take the parameters by itself. */
     private Set<String> functionsNeeding(Set<String> names) {
-        Set<String> own =
-                outline.definitions.stream().map(each -> code.at(each.name())).collect(Collectors.toSet());
-        List<Definition> direct = outline.mentioning(name -> names.contains(name) && !own.contains(name));
+        List<Definition> direct = outline.mentioning(name -> names.contains(name) && !outline.defines(name));
         return outline.withUsers(direct).stream()
                 .filter(each -> each.kind() == Definition.Kind.FUNCTION)
                 .filter(each -> each.inner().stream().noneMatch(inner -> names.contains(code.at(inner.name()))))

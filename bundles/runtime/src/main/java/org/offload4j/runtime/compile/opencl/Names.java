@@ -3,7 +3,6 @@ package org.offload4j.runtime.compile.opencl;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /**
  * Renames what a source declares under a name that OpenCL C or our headers have taken, such as a variable half or a
@@ -48,8 +47,7 @@ final class Names {
         // A mere prototype means the built-in function, and an overload adds to it.
         outline.definitions.stream()
                 .filter(each -> each.kind() == Definition.Kind.FUNCTION)
-                .filter(each -> IntStream.range(each.start(), each.body())
-                        .noneMatch(i -> code.at(i).matches("_*overloadable_*")))
+                .filter(each -> !each.isOverload(code))
                 .forEach(each -> functions.add(code.at(each.name())));
         values.removeIf(name -> !isTaken(name));
         types.removeIf(name -> !isTaken(name));

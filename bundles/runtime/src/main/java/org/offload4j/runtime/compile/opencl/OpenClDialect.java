@@ -44,12 +44,13 @@ public final class OpenClDialect {
     private static String translate(List<Token> tokens) {
         Code code = new Code(tokens);
         Outline outline = new Outline(code);
+        Recursion.refuse(code, outline);
         // The first two replace single tokens, and the others add to what they have written.
         Names.apply(code, outline);
         new Spellings(code, outline).apply();
         new LaunchContext(code, outline).apply();
         new Entries(code, outline).apply();
-        OptionalFeatures.apply(code, outline);
+        new OptionalFeatures(code, outline).apply();
         return code.toString();
     }
 }

@@ -27,11 +27,16 @@ final class Outline {
 
     private final Set<String> declared = new HashSet<>();
 
+    private final Set<String> functions = new HashSet<>();
+
     Outline(Code code) {
         this.code = code;
         definitions = Parser.parse(code);
         declarations().forEach(each -> declared.add(code.at(each.name())));
         for (Definition definition : definitions) {
+            if (definition.kind() == Definition.Kind.FUNCTION) {
+                functions.add(code.at(definition.name()));
+            }
             freeNames(definition)
                     .forEach(name -> mentions.computeIfAbsent(name, _ -> new ArrayList<>())
                             .add(definition));
@@ -69,6 +74,11 @@ final class Outline {
     /** Whether the source declares a name anywhere, so that it does not have OpenCL's meaning. */
     boolean declares(String name) {
         return declared.contains(name);
+    }
+
+    /** Whether the source has a function of this name, with a body. */
+    boolean defines(String name) {
+        return functions.contains(name);
     }
 
     /** The words of a declaration's type, with typedefs written out, and a star if it is a pointer. */

@@ -34,6 +34,7 @@ final class Spellings {
             switch (code.at(i)) {
                 case "long" -> longType(i);
                 case "register", "auto" -> code.set(i, "");
+                case "abs", "labs", "llabs" -> absolute(i);
                 case "printf" -> format(i + 2);
                 case "typeof", "asm" -> code.set(i, "__" + code.at(i) + "__");
                 // OpenCL C takes no real number as this condition. It tests a vector's sign bits, which && would
@@ -80,6 +81,14 @@ final class Spellings {
             } else if (LONG_LONG_LITERAL.matcher(text).matches()) {
                 code.set(index, LONG_LONG_LITERAL.matcher(text).replaceFirst("$1$2"));
             }
+        }
+    }
+
+    /** OpenCL's abs gives an unsigned number. */
+    private void absolute(int index) {
+        boolean builtIn = code.is(code.afterName(index), "(") && !outline.defines(code.at(index));
+        if (builtIn) {
+            code.set(index, code.is(index, "abs") ? "offload__abs" : "offload__labs");
         }
     }
 

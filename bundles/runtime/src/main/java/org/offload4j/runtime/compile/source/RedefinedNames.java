@@ -72,6 +72,9 @@ final class RedefinedNames {
         boolean constant = Character.isUpperCase(tokens.at(index).charAt(0));
         if (tokens.is(index - 2, "(") && tokens.is(index - 1, "*") && tokens.is(index + 1, ")")) {
             return tokens.is(index + 2, "(");
+        } else if (depth == 1 && tokens.is(index - 1, "(") && tokens.is(index + 1, ")") && tokens.is(index + 2, "(")) {
+            // Brackets keep a macro from a function's name, as in int (max)(int a, int b).
+            return tokens.isCode(index) && followsAType(tokens, index - 1, 0);
         } else if (constant && tokens.is(index + 1, "=")) {
             return true;
         } else if (!constant && !tokens.is(index + 1, "(")) {
