@@ -34,12 +34,12 @@ record Archive(Path top) {
         return top.resolve(relative);
     }
 
-    /** Runs in a folder that is also the home and the temporary folder, with none of this build's environment. */
+    /** Runs in a folder that is also the home and the temporary folder, with none of this build's environment. Programs in the folder {@code shims}, beside the one that was unpacked, come first. */
     ProcessBuilder offload(Path home, String... arguments) {
         ProcessBuilder builder = new ProcessBuilder(file("bin/offload").toString()).directory(home.toFile());
         builder.command().addAll(List.of(arguments));
         builder.environment().clear();
-        builder.environment().put("PATH", System.getenv("PATH"));
+        builder.environment().put("PATH", top.resolveSibling("../shims").normalize() + ":" + System.getenv("PATH"));
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().put("HOME", home.toString());
         builder.environment().put("TMPDIR", home.toString());

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
@@ -28,6 +30,7 @@ class MavenIT {
     private static Path repository;
 
     @BeforeAll
+    @Timeout(value = 10, unit = TimeUnit.MINUTES) // It builds the project, which takes long on a busy machine.
     static void install() throws IOException {
         repository = folder.resolve("repository");
         Path usual = Path.of(System.getProperty("localRepository"));
@@ -61,7 +64,7 @@ class MavenIT {
     @Test
     void anOutsideProjectRunsTheReadmeExampleWithOneDependency() throws IOException {
         Path project = folder.resolve("outside");
-        String program = Manual.block("README.md", "java", "Offload.open()");
+        String program = Manual.block("README.md", "java", "saxpy.c");
         String kernel = Pattern.compile("\"([^\"]+[.]c)\"")
                 .matcher(program)
                 .results()
