@@ -26,6 +26,7 @@
     <module>ve-bundle</module>
     <module>bundles/opencl</module>
     <module>bundles/openmp</module>
+    <module>bundles/java-kernels</module>
     <module>bundles/shell</module>
     <module>bundles/selftest</module>
     <module>bundles/report</module>
@@ -109,6 +110,11 @@
       <dependency>
         <groupId>org.offload4j</groupId>
         <artifactId>offload4j-openmp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.offload4j</groupId>
+        <artifactId>offload4j-java-kernels</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -63,6 +63,11 @@
     </dependency>
     <dependency>
       <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-java-kernels</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.offload4j</groupId>
       <artifactId>offload4j-shell</artifactId>
       <scope>provided</scope>
     </dependency>
@@ -195,6 +200,7 @@
                     <replacestring from="distribution/examples/" to="examples/"/>
                   </filterchain>
                 </copy>
+                <copy file="../examples/Squares.java" todir="${project.build.directory}/archive/examples"/>
                 <concat destfile="${project.build.directory}/archive/licenses/NOTICES.txt" binary="true">
                   <restrict>
                     <archives>

@@ -19,6 +19,7 @@ enum {
     OFFLOAD__BAD_FREE,
     OFFLOAD__FRAME_TOO_LARGE,
     OFFLOAD__NO_FIBERS,
+    OFFLOAD__JAVA_EXCEPTION,
 };
 
 /* A queue's latest fault. The runtime's class FaultRecord reads this layout. */
@@ -41,19 +42,17 @@ struct offload__context {
     uint64_t launch;
 };
 
-#ifndef __OPENCL_C_VERSION__
 /*
  * A launch after a fault would use pointers that were never written. A queue's epoch ends when its user hears of a
  * fault, so this holds for the launches that were made in ignorance of it, and for all of their work-items alike.
  */
-OFFLOAD__INLINE bool offload__is_skipped(struct offload__fault *fault, uint64_t launch) {
+OFFLOAD__INLINE bool offload__is_skipped(__global struct offload__fault *fault, uint64_t launch) {
     if (!OFFLOAD__UNLIKELY(fault)) return false;
-    uint64_t faulted = *(volatile uint64_t *)&fault->launch;
+    uint64_t faulted = *(volatile __global uint64_t *)&fault->launch;
     if (faulted == launch || (faulted ^ launch) >> 24) return false;
-    *(volatile uint64_t *)&fault->skipped = launch;
+    *(volatile __global uint64_t *)&fault->skipped = launch;
     return true;
 }
-#endif
 
 /* Where a part of n things starts. The first parts take the remainder, and nothing here can overflow. */
 OFFLOAD__INLINE long offload__cut(long n, long part, long parts) {

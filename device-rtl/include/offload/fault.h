@@ -23,10 +23,10 @@ OFFLOAD__INLINE bool offload__was_claimed(__global struct offload__fault *fault,
 }
 #endif
 
-/* The first work-item of a launch to get here fills the record. */
-OFFLOAD__RARE void offload__record(__global struct offload__fault *fault, uint64_t launch, int kind, uint64_t number,
+/* The first work-item of a launch to get here fills the record, and gets true. */
+OFFLOAD__RARE bool offload__record(__global struct offload__fault *fault, uint64_t launch, int kind, uint64_t number,
                                    __constant const char *file, __constant const char *text) {
-    if (offload__was_claimed(fault, launch)) return;
+    if (offload__was_claimed(fault, launch)) return false;
     fault->kind = kind;
     fault->number = number;
     int length = 0, room = sizeof fault->file;
@@ -34,6 +34,7 @@ OFFLOAD__RARE void offload__record(__global struct offload__fault *fault, uint64
     /* The end of a long path says more than its start. */
     offload__copy_text(fault->file, room, length < room ? file : file + length - room + 1);
     offload__copy_text(fault->text, sizeof fault->text, text);
+    return true;
 }
 
 #ifdef OFFLOAD_ASSERTIONS
@@ -47,10 +48,11 @@ OFFLOAD__RARE void offload__record(__global struct offload__fault *fault, uint64
 #ifdef __OPENCL_C_VERSION__
 /* OpenCL C cannot stop a work-item, and the runtime passes the record on to the functions that name it. */
 #define OFFLOAD__LAUNCH_ID offload__launch_id
-#define OFFLOAD__FAIL_ASSERTION(text)                                                                                 \
-    (offload__fault_record ? offload__record((__global struct offload__fault *)offload__fault_record,                 \
-                                             offload__launch_id, OFFLOAD__ASSERTION_FAILED, __LINE__, __FILE__, text) \
-                           : (void)0)
+#define OFFLOAD__FAIL_ASSERTION(text)                                                                         \
+    (offload__fault_record                                                                                    \
+         ? (void)offload__record((__global struct offload__fault *)offload__fault_record, offload__launch_id, \
+                                 OFFLOAD__ASSERTION_FAILED, __LINE__, __FILE__, text)                         \
+         : (void)0)
 #else
 OFFLOAD__INLINE
 __attribute__((noreturn)) void offload__fail(int kind, uint64_t number, const char *file, const char *text) {

@@ -50,14 +50,23 @@ public interface Device {
      */
     <A> DeviceBuffer<A> allocate(Class<A> arrayType, long length, MemoryKind kind);
 
-    /** Compiles a C file, as {@link #compile(KernelSource)} does. */
+    /**
+     * Compiles the methods of a class that are marked {@link OffloadKernel} or {@link OffloadGridKernel}, as {@link
+     * #compile(KernelSource)} does. An array parameter then takes a {@link DeviceBuffer} of that array type.
+     *
+     * @throws OffloadException with {@link ErrorCode#COMPILE_FAILED} if one does what a device cannot; the message says
+     *     what, where, and what to write instead
+     */
+    Program compile(Class<?> kernels);
+
+    /** Compiles a file, as {@link #compile(KernelSource)} does. */
     default Program compile(Path source) {
         return compile(KernelSource.file(source));
     }
 
     /**
-     * Compiles C for this device and {@linkplain #load loads} it. Blocks while the compiler runs; results are cached by
-     * content.
+     * Compiles C, or the kernels in a {@code .java} or {@code .class} file, for this device and {@linkplain #load loads}
+     * the result. Blocks while the compiler runs; results are cached by content.
      *
      * @throws OffloadException with {@link ErrorCode#COMPILE_FAILED} and the compiler's diagnostics
      */

@@ -76,6 +76,16 @@ public interface DeviceQueue extends AutoCloseable {
     void run(Launch launch);
 
     /**
+     * Runs a lambda on the device for each index from 0 to {@code n - 1}, as {@link Work#forEach} does, and blocks until it
+     * ends. The arrays that it reads are copied in, and those that it writes are copied back whole. The lambda is compiled
+     * at its first call on a {@link Device}; other captured values compile nothing.
+     *
+     * @throws KernelFaultException if the lambda throws; no array has then changed
+     * @throws OffloadException with {@link ErrorCode#COMPILE_FAILED}, as from {@link Device#compile(Class)}
+     */
+    void forEach(int n, Work.Body body);
+
+    /**
      * Holds back later operations until an event of any queue is done. Blocks for it if the driver cannot do the
      * waiting, as between two backends.
      */

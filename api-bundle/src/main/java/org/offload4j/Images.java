@@ -16,6 +16,15 @@ public interface Images {
      */
     byte[] compile(KernelSource source, List<String> targets);
 
+    /** The C that {@link Device#compile(Class)} makes of a class, to read or to {@linkplain #compile build ahead}. */
+    KernelSource translate(Class<?> kernels);
+
+    /** The C that {@link DeviceQueue#forEach} makes of a lambda. */
+    KernelSource translate(Work.Body body);
+
+    /** The C for a {@code .java} or {@code .class} file, whose include folders are its class path. Other source stays as it is. */
+    KernelSource translate(KernelSource source);
+
     /**
      * Describes each image in a file.
      *

@@ -17,7 +17,8 @@ public interface Kernel {
      *
      * <p>A pointer takes a {@link DeviceBuffer} on the same device whose elements have the pointer's width and are
      * likewise integers, floating-point or boolean; a pointer to anything else takes any buffer. A scalar takes any
-     * number or {@code Character} that it holds exactly, and {@code bool} takes a {@code Boolean}.
+     * number or {@code Character} that it holds exactly, and {@code bool} takes a {@code Boolean}. For a
+     * kernel in Java, a record stands for its components.
      *
      * <p>In a kernel that was not written with {@code offload.h}, any pointer also takes a buffer of bytes. A vector or a
      * structure takes a {@link java.lang.foreign.MemorySegment} of exactly its size, which is copied before this returns.

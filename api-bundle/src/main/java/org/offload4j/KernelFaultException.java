@@ -14,4 +14,9 @@ public final class KernelFaultException extends OffloadException {
     public KernelFaultException(String message) {
         super(ErrorCode.KERNEL_FAULT, message);
     }
+
+    /** Makes an exception for a kernel in Java, whose cause is what the kernel would have thrown on the JVM. */
+    public KernelFaultException(String message, Throwable cause) {
+        super(ErrorCode.KERNEL_FAULT, message, cause);
+    }
 }

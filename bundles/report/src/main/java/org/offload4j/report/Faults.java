@@ -80,7 +80,7 @@ final class Faults {
     }
 
     /** Returns the message of the exception that a call must throw. */
-    private static String expect(Class<? extends OffloadException> type, Runnable call) {
+    static String expect(Class<? extends OffloadException> type, Runnable call) {
         try {
             call.run();
         } catch (OffloadException e) {

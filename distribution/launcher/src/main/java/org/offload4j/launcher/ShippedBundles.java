@@ -39,6 +39,10 @@ final class ShippedBundles {
         properties.put("offload4j.shipped", String.join(", ", BACKENDS));
         BACKENDS.forEach(name ->
                 properties.put("offload4j.shipped." + name, backendUrl(name).toString()));
+        // The runtime installs this one when a kernel in Java is first used.
+        properties.put(
+                "offload4j.shipped.translator.bundle",
+                url("offload4j-java-kernels").toString());
         return properties;
     }
 }

@@ -84,7 +84,7 @@ final class Compilation {
         for (NameGuards each : List.of(nameGuards, nameGuards.withoutAddedNames())) {
             for (Compiler compiler : toolchain.compilers()) {
                 try {
-                    return run(compiler, files, each);
+                    return run(files.isFromJava() ? compiler.forJava() : compiler, files, each);
                 } catch (OffloadException e) {
                     if (e.code() != ErrorCode.COMPILE_FAILED) {
                         throw e;

@@ -57,6 +57,20 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
         return new Compiler(kind, command, List.of(flags), identity);
     }
 
+    /**
+     * Java never fuses a product and a sum, and has no floating-point traps, which keep gcc from vectorising a loop with a
+     * condition. NEC's compiler and a backend's own get no flag, since theirs are not known.
+     */
+    Compiler forJava() {
+        List<String> flags = kind.translates()
+                ? List.of("--fmad=false")
+                : command.contains("-fno-math-errno") && kind == Kind.C
+                        ? List.of("-ffp-contract=off", "-fno-trapping-math")
+                        : List.of();
+        return new Compiler(
+                kind, Stream.concat(command.stream(), flags.stream()).toList(), libraries, identity);
+    }
+
     Compiler forMachine(String machine) {
         return new Compiler(kind, command, libraries, identity + machine);
     }

@@ -38,7 +38,7 @@ final class FlatSource {
             marks.add(Image.Mark.MAY_ASSERT);
         }
         // A backend's own layer may report a fault from anywhere, as at a barrier that it cannot honour.
-        if (files.mention(FORCED_ASSERTIONS) || !layer.isEmpty()) {
+        if (files.mention(FORCED_ASSERTIONS) || files.isFromJava() || !layer.isEmpty()) {
             marks.add(Image.Mark.MAY_FAULT);
         }
         if (hasHeap && files.mention(ALLOCATION)) {

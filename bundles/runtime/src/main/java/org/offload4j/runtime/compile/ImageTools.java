@@ -9,6 +9,7 @@ import org.offload4j.ImageInfo;
 import org.offload4j.Images;
 import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
+import org.offload4j.Work;
 import org.offload4j.runtime.image.Image;
 import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.OffloadContainer;
@@ -27,10 +28,11 @@ public final class ImageTools implements Images {
     }
 
     @Override
-    public byte[] compile(KernelSource source, List<String> targets) {
+    public byte[] compile(KernelSource given, List<String> targets) {
         if (targets.isEmpty()) {
             throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "no target was given");
         }
+        KernelSource source = translate(given);
         // Every name is checked before the first compiler runs.
         return pack(
                 source,
@@ -38,6 +40,21 @@ public final class ImageTools implements Images {
                         .distinct()
                         .flatMap(target -> toolchains(source, target).stream())
                         .toList());
+    }
+
+    @Override
+    public KernelSource translate(Class<?> kernels) {
+        return compiler.java().translate(kernels);
+    }
+
+    @Override
+    public KernelSource translate(Work.Body body) {
+        return compiler.java().translate(body);
+    }
+
+    @Override
+    public KernelSource translate(KernelSource source) {
+        return compiler.inC(source);
     }
 
     /** A target that backends state gets an image in each of their formats, and none in the runtime's own. */

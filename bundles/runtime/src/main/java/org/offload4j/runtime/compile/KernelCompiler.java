@@ -7,12 +7,15 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.offload4j.ErrorCode;
 import org.offload4j.KernelSource;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.JavaTranslator;
 import org.offload4j.runtime.compile.source.DeviceHeaders;
 import org.offload4j.runtime.compile.source.Digests;
 import org.offload4j.runtime.compile.source.SourceFiles;
@@ -26,10 +29,29 @@ public final class KernelCompiler {
 
     private final Map<String, String> environment;
     private final CompileCache cache;
+    private final Supplier<JavaTranslator> java;
 
+    /** A compiler for C alone. */
     public KernelCompiler(Map<String, String> environment) {
+        this(environment, () -> {
+            throw new OffloadException(ErrorCode.UNSUPPORTED, "kernels in Java need a running runtime");
+        });
+    }
+
+    public KernelCompiler(Map<String, String> environment, Supplier<JavaTranslator> java) {
         this.environment = environment;
+        this.java = java;
         cache = CompileCache.forUser(environment);
+    }
+
+    public JavaTranslator java() {
+        return java.get();
+    }
+
+    /** Translates a source if it is Java. */
+    public KernelSource inC(KernelSource source) {
+        String name = source.path().toString().toLowerCase(Locale.ROOT);
+        return name.endsWith(".java") || name.endsWith(".class") ? java().translate(source) : source;
     }
 
     /** Compiles for the target that suits a device best. */

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Capability;
 import org.offload4j.Device;
@@ -18,7 +21,9 @@ import org.offload4j.MemoryKind;
 import org.offload4j.MemoryStats;
 import org.offload4j.OffloadException;
 import org.offload4j.Program;
+import org.offload4j.Work;
 import org.offload4j.internal.Failures;
+import org.offload4j.internal.JavaTranslator;
 import org.offload4j.runtime.backend.DeviceSlot;
 import org.offload4j.runtime.buffer.Account;
 import org.offload4j.runtime.buffer.Allocation;
@@ -47,6 +52,7 @@ public final class DeviceHandle implements Device {
     private final Owner owner;
     private final Account account;
     private final Ledger ledger;
+    private final Map<Class<?>, JavaTranslator.Loop> loops = Collections.synchronizedMap(new WeakHashMap<>());
     private volatile boolean closed;
 
     @GuardedBy("this")
@@ -162,7 +168,32 @@ public final class DeviceHandle implements Device {
 
     @Override
     public Program compile(KernelSource source) {
-        return call("compile", source).get(() -> load(source.path().toString(), code().compile(source, compiler)));
+        return call("compile", source).get(() -> compile(source.path().toString(), compiler.inC(source), null));
+    }
+
+    @Override
+    public Program compile(Class<?> kernels) {
+        return call("compile", kernels)
+                .get(() -> compile(kernels.getName(), compiler.java().translate(kernels), kernels.getClassLoader()));
+    }
+
+    /** Compiles a lambda at its first use. Threads that race to do so keep one result, and the others are closed with this handle. */
+    JavaTranslator.Loop loopOf(Work.Body body) {
+        Class<?> lambda = body.getClass();
+        JavaTranslator.Loop loop = loops.get(lambda);
+        if (loop == null) {
+            loop = call("compile", lambda.getNestHost())
+                    .get(() -> compiler.java()
+                            .prepare(
+                                    body,
+                                    source -> compile(source.path().toString(), source, lambda.getClassLoader())));
+            loops.put(lambda, loop);
+        }
+        return loop;
+    }
+
+    private Program compile(String file, KernelSource source, @Nullable ClassLoader exceptions) {
+        return load(file, code().compile(source, compiler), exceptions);
     }
 
     @Override
@@ -184,8 +215,13 @@ public final class DeviceHandle implements Device {
     }
 
     private Program load(String file, Image image) {
+        return load(file, image, null);
+    }
+
+    private Program load(String file, Image image, @Nullable ClassLoader exceptions) {
         LoadedProgram program = slot.programs().load(owner, file, image);
         try {
+            program.findExceptionsIn(exceptions);
             Program handle = new ProgramHandle(this, program);
             synchronized (this) {
                 checkOpen();

@@ -63,7 +63,7 @@ record EventHandle(
     }
 
     private long timedNumber() {
-        return watched == null ? number : watched.kernelNumber();
+        return watched == null ? number : watched.lastKernelNumber();
     }
 
     @Override
@@ -89,7 +89,9 @@ record EventHandle(
     @Override
     public Duration elapsed() {
         awaitTimed();
-        return queue.duration(timedNumber());
+        long first = watched == null ? number : watched.kernelNumber();
+        Duration own = queue.duration(first);
+        return first == timedNumber() ? own : own.plus(queue.between(first, timedNumber()));
     }
 
     @Override

@@ -9,6 +9,7 @@ import org.offload4j.KernelFaultException;
 import org.offload4j.Launch;
 import org.offload4j.MemoryKind;
 import org.offload4j.OffloadException;
+import org.offload4j.Work;
 import org.offload4j.runtime.backend.DeviceSlot;
 import org.offload4j.runtime.buffer.ElementType;
 import org.offload4j.runtime.buffer.Transfers;
@@ -157,9 +158,20 @@ final class QueueHandle implements DeviceQueue {
 
     private EventHandle submit(Launch launch, boolean callerWaits) {
         BoundLaunch bound = Errors.own(BoundLaunch.class, launch, "launch");
-        WatchedLaunch watched = launcher.mustWatch(bound) ? launcher.launchWatched(bound) : null;
+        WatchedLaunch watched = launcher.mustWatch(bound) ? launcher.launchWatched(bound, callerWaits) : null;
         long number = watched == null ? launcher.launch(bound, callerWaits) : watched.lastNumber();
         return new EventHandle(queue, faults, number, watched);
+    }
+
+    @Override
+    public void forEach(int n, Work.Body body) {
+        forEach(n, body, this);
+    }
+
+    /** The copies and the launch go through the given handle, so that a trace shows each. */
+    void forEach(int n, Work.Body body, DeviceQueue through) {
+        checkOpen();
+        device.loopOf(body).run(through, n, body);
     }
 
     @Override

@@ -7,6 +7,7 @@ import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Event;
 import org.offload4j.Launch;
+import org.offload4j.Work;
 import org.offload4j.runtime.buffer.ElementType;
 import org.offload4j.runtime.queue.Timeline;
 import org.offload4j.runtime.trace.Effect;
@@ -111,6 +112,11 @@ final class TracedQueue implements DeviceQueue {
         } else {
             queue.run(launch);
         }
+    }
+
+    @Override
+    public void forEach(int n, Work.Body body) {
+        queue.forEach(n, body, this);
     }
 
     @Override

@@ -75,7 +75,8 @@ public record Image(
                 bytes.length,
                 marks.contains(Mark.USES_HEAP),
                 kernels.values().stream()
-                        .map(kernel -> new ImageInfo.KernelInfo(kernel.name(), kernel.exactGrid(), kernel.parameters()))
+                        .map(kernel ->
+                                new ImageInfo.KernelInfo(kernel.name(), kernel.exactGrid(), kernel.userParameters()))
                         .toList(),
                 globals.values().stream()
                         .map(global -> new ImageInfo.GlobalInfo(global.name(), global.bytes(), global.readOnly()))

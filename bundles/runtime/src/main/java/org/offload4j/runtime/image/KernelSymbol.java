@@ -27,6 +27,9 @@ public record KernelSymbol(
         boolean takesContext,
         Optional<String> obstacle,
         ArgumentLayout layout) {
+    /** As in device-rtl's offload/java.h. */
+    private static final String PHASE = "offload__phase_of_";
+
     /** As in device-rtl's context.h. */
     static final List<Parameter> CONTEXT = List.of(
             new Parameter("offload__fault_record", ScalarType.OPAQUE, true, false),
@@ -44,6 +47,26 @@ public record KernelSymbol(
                 new Parameter("values", ScalarType.UINT64, false, false),
                 new Parameter("anchor", ScalarType.BITS64, false, false));
         return new KernelSymbol(symbol, symbol, true, parameters, false, Optional.empty(), ArgumentLayout.UNKNOWN);
+    }
+
+    /** For a kernel that was translated from Java, the number of launches that it takes. Otherwise 0. */
+    public int javaPhases() {
+        String last =
+                takesContext && !parameters.isEmpty() ? parameters.getLast().name() : "";
+        return last.startsWith(PHASE) && last.substring(PHASE.length()).matches("\\d{1,3}")
+                ? Integer.parseInt(last.substring(PHASE.length()))
+                : 0;
+    }
+
+    /** The parameters that a user gives arguments for. The translator from Java adds others, and a _ to each name. */
+    public List<Parameter> userParameters() {
+        return javaPhases() == 0
+                ? parameters
+                : parameters.stream()
+                        .takeWhile(each -> !each.name().startsWith(Declarations.INTERNAL))
+                        .map(each -> new Parameter(
+                                each.name().replaceFirst("_$", ""), each.type(), each.pointer(), each.readOnly()))
+                        .toList();
     }
 
     /** The parameters that the driver passes: the user's, and then those that offload.h adds. */
@@ -66,6 +89,6 @@ public record KernelSymbol(
 
     /** The kernel as C would declare it. */
     public String declaration() {
-        return parameters.stream().map(Parameter::toString).collect(Collectors.joining(", ", name + "(", ")"));
+        return userParameters().stream().map(Parameter::toString).collect(Collectors.joining(", ", name + "(", ")"));
     }
 }

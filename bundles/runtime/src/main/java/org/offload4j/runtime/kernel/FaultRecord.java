@@ -8,9 +8,15 @@ import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.HeapSettings;
+import org.offload4j.KernelFaultException;
 
-/** Reads the {@code struct offload__fault} of device-rtl's context.h. */
-final class FaultRecord {
+/**
+ * What the {@code struct offload__fault} of device-rtl's context.h says of a launch.
+ *
+ * @param outcome what became of it, to follow the kernel's name
+ * @param thrown what it threw, if it is a kernel in Java
+ */
+record FaultRecord(String outcome, @Nullable JavaFault thrown) {
     static final int BYTES = 512;
 
     private static final int FILE = 32;
@@ -19,17 +25,32 @@ final class FaultRecord {
     private static final int HEAP_EXHAUSTED = 2;
     private static final int BAD_FREE = 3;
     private static final int FRAME_TOO_LARGE = 4;
+    private static final int JAVA_EXCEPTION = 6;
 
-    private FaultRecord() {}
-
-    /** What became of a launch, to follow the kernel's name, unless it ran to its end. */
-    static Optional<String> read(MemorySegment record, long launchId, String device, @Nullable HeapSettings heap) {
+    /** Finds none if the launch ran to its end. */
+    static Optional<FaultRecord> read(MemorySegment record, long launchId, String device, @Nullable HeapSettings heap) {
         if (record.getAtIndex(JAVA_LONG, 0) == launchId) {
-            return Optional.of("stopped on " + device + ": " + cause(record, heap));
+            JavaFault thrown = record.getAtIndex(JAVA_LONG, 2) == JAVA_EXCEPTION ? javaFault(record) : null;
+            return Optional.of(new FaultRecord(
+                    "stopped on " + device + ": " + (thrown == null ? cause(record, heap) : thrown), thrown));
         }
         return record.getAtIndex(JAVA_LONG, 1) == launchId
-                ? Optional.of("did not run on " + device + ", because an earlier kernel on its queue had stopped")
+                ? Optional.of(new FaultRecord(
+                        "did not run on " + device + ", because an earlier kernel on its queue had stopped", null))
                 : Optional.empty();
+    }
+
+    KernelFaultException toException(String kernel, @Nullable ClassLoader loader) {
+        String message = "kernel " + kernel + " " + outcome;
+        return thrown == null
+                ? new KernelFaultException(message)
+                : new KernelFaultException(message, thrown.toException(kernel, loader));
+    }
+
+    private static JavaFault javaFault(MemorySegment record) {
+        int values = BYTES - JavaFault.MOST_VALUES * Long.BYTES;
+        return JavaFault.read(text(record, TEXT, values), record.asSlice(values), text(record, FILE, TEXT), (int)
+                record.getAtIndex(JAVA_LONG, 3));
     }
 
     private static String cause(MemorySegment record, @Nullable HeapSettings heap) {

@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.KernelFaultException;
 import org.offload4j.MemoryKind;
@@ -48,6 +49,7 @@ public final class FaultWatch {
     private final Deque<WatchedLaunch> unreported = new ConcurrentLinkedDeque<>();
 
     private volatile @Nullable Allocation record;
+    private volatile @Nullable Allocation partials;
 
     @GuardedBy("this")
     private boolean closed;
@@ -69,33 +71,43 @@ public final class FaultWatch {
     }
 
     /** Gets the memory for a launch. Outside the gate, since that can block. */
-    WatchedLaunch prepare(String kernel) {
+    WatchedLaunch prepare(String kernel, LoadedProgram program) {
         Allocation known = record;
         if (known == null) {
-            known = makeRecord();
+            known = keep(FaultRecord.BYTES, made -> record = Objects.requireNonNullElse(record, made));
         }
         Allocation copy = pools.allocate(MemoryKind.PINNED, FaultRecord.BYTES + HeapCounts.BYTES);
         try {
-            return new WatchedLaunch(timeline, heap, kernel, known, copy);
+            return new WatchedLaunch(timeline, heap, kernel, program, known, copy);
         } catch (Throwable e) {
             copy.closeQuietly();
             throw e;
         }
     }
 
-    private Allocation makeRecord() {
-        Allocation made = pools.allocate(MemoryKind.DEVICE, FaultRecord.BYTES);
+    /** The scratch memory of {@code Work.sum}, which a queue's launches use in turn. Outside the gate. */
+    Allocation partials() {
+        Allocation known = partials;
+        return known != null
+                ? known
+                : keep(JavaParameters.PARTIALS_BYTES, made -> partials = Objects.requireNonNullElse(partials, made));
+    }
+
+    /** Allocates memory until the queue is destroyed. The setter returns what is kept, which may be another thread's. */
+    private Allocation keep(int bytes, UnaryOperator<Allocation> setter) {
+        Allocation made = pools.allocate(MemoryKind.DEVICE, bytes);
+        Allocation kept = null;
         try {
             synchronized (this) {
                 if (closed) {
                     throw device.closed("the queue", false);
                 }
                 active.add(this);
-                record = Objects.requireNonNullElse(record, made);
-                return record;
+                kept = setter.apply(made);
+                return kept;
             }
         } finally {
-            if (record != made) {
+            if (kept != made) {
                 made.closeQuietly();
             }
         }
@@ -170,9 +182,13 @@ public final class FaultWatch {
             unsettled.remove().settle();
         }
         active.remove(this);
-        Allocation known = record;
-        if (known != null) {
-            known.closeQuietly();
+        closeIfMade(record);
+        closeIfMade(partials);
+    }
+
+    private static void closeIfMade(@Nullable Allocation memory) {
+        if (memory != null) {
+            memory.closeQuietly();
         }
     }
 

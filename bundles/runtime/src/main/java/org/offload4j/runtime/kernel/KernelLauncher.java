@@ -1,6 +1,7 @@
 package org.offload4j.runtime.kernel;
 
 import java.lang.invoke.VarHandle;
+import org.offload4j.runtime.buffer.Allocation;
 import org.offload4j.runtime.buffer.BufferRange;
 import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.queue.Submission;
@@ -31,7 +32,8 @@ public final class KernelLauncher {
             throw Errors.invalid("kernel %s is on another device, %s, not on %s"
                     .formatted(kernel.name(), kernel.device.id(), queue.device().id()));
         }
-        return kernel.symbol.takesContext() && (kernel.program.mayFault || faults.mayHaveUnreported());
+        return kernel.symbol.takesContext()
+                && (kernel.program.mayFault || phasesOf(kernel) > 1 || faults.mayHaveUnreported());
     }
 
     /** Returns the launch's number. If the caller is going to wait, the driver may run it on this thread. */
@@ -51,18 +53,24 @@ public final class KernelLauncher {
         }
     }
 
-    public WatchedLaunch launchWatched(BoundLaunch launch) {
+    public WatchedLaunch launchWatched(BoundLaunch launch, boolean callerWaits) {
         LoadedKernel kernel = launch.kernel;
-        WatchedLaunch watched = faults.prepare(kernel.name());
-        try (Submission submission = queue.begin(WatchedLaunch.OPERATIONS)) {
+        JavaParameters java = kernel.java;
+        Allocation partials = java != null && java.needsPartials ? faults.partials() : null;
+        WatchedLaunch watched = faults.prepare(kernel.name(), kernel.program);
+        try (Submission submission = queue.begin(phasesOf(kernel) + WatchedLaunch.COPIES)) {
             hold(launch);
             BoundLaunch now = resolve(launch);
             long[] arguments = watched.withContext(now.values, faults.nextId(), kernel.program.usesHeap);
             // Listed first, since that can fail. From then on the watch keeps the heap busy until the kernel has ended.
             faults.add(watched);
             try {
-                watched.setKernelNumber(submission.launch(kernel.name(), kernel.function(), now.grid(), arguments));
-                watched.readBack(submission);
+                if (java != null && partials != null) {
+                    partials.use(timeline);
+                    arguments[java.phaseIndex - 1] = partials.address();
+                }
+                boolean hasEnded = submitPhases(now, arguments, submission, watched, callerWaits);
+                watched.readBack(submission, hasEnded);
             } finally {
                 watched.endSubmission();
             }
@@ -70,6 +78,31 @@ public final class KernelLauncher {
         } finally {
             watched.settleIfNeverQueued();
         }
+    }
+
+    /** The launches of a kernel in Java share one id, so a fault in any of them is the whole run's. Returns whether the last ran on this thread. */
+    private boolean submitPhases(
+            BoundLaunch launch, long[] first, Submission submission, WatchedLaunch watched, boolean callerWaits) {
+        LoadedKernel kernel = launch.kernel;
+        long[] arguments = first;
+        boolean hasEnded = false;
+        for (int phase = 0; phase < phasesOf(kernel); phase++) {
+            if (phase > 0 && kernel.java != null) {
+                hold(launch);
+                arguments = arguments.clone();
+                arguments[kernel.java.phaseIndex] = phase;
+            }
+            hasEnded = callerWaits && submission.runNow(kernel.name(), kernel.function(), launch.grid(), arguments);
+            if (!hasEnded) {
+                submission.launch(kernel.name(), kernel.function(), launch.grid(), arguments);
+            }
+            watched.noteKernel(timeline.lastNumber());
+        }
+        return hasEnded;
+    }
+
+    private static int phasesOf(LoadedKernel kernel) {
+        return kernel.java == null ? 1 : kernel.java.phases;
     }
 
     /** Keeps the program and the buffers until the next operation has ended, or throws because one is closed. */

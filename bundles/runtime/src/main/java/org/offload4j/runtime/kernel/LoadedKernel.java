@@ -31,6 +31,10 @@ public final class LoadedKernel implements Kernel {
     final LoadedProgram program;
     final DeviceAccess device;
     final KernelSymbol symbol;
+
+    /** Null unless it was translated from Java. */
+    final @Nullable JavaParameters java;
+
     private final Parameter[] parameters;
     private final Parameter.Form[] forms;
     private final Aggregates aggregates;
@@ -46,7 +50,8 @@ public final class LoadedKernel implements Kernel {
         this.symbol = symbol;
         this.advice = advice;
         device = program.device();
-        parameters = symbol.parameters().toArray(Parameter[]::new);
+        parameters = symbol.userParameters().toArray(Parameter[]::new);
+        java = JavaParameters.of(symbol);
         forms = new Parameter.Form[parameters.length];
         for (int i = 0; i < forms.length; i++) {
             forms[i] = parameters[i].form();
@@ -62,7 +67,7 @@ public final class LoadedKernel implements Kernel {
 
     @Override
     public List<Parameter> parameters() {
-        return symbol.parameters();
+        return symbol.userParameters();
     }
 
     @Override
@@ -73,7 +78,8 @@ public final class LoadedKernel implements Kernel {
                 : check(grid, arguments);
     }
 
-    private Launch check(Grid grid, Object[] arguments) {
+    private Launch check(Grid grid, Object[] given) {
+        Object[] arguments = java == null ? given : JavaParameters.withoutRecords(given);
         if (program.isClosed() || device.gate().isClosed()) {
             throw program.closedException();
         }
@@ -100,6 +106,9 @@ public final class LoadedKernel implements Kernel {
             } else {
                 values[i] = aggregateOrSize(i, argument, values);
             }
+        }
+        if (java != null) {
+            java.putLengths(buffers, values);
         }
         return new BoundLaunch(this, current.plan(grid, values), current, values, buffers);
     }

@@ -3,6 +3,7 @@ package org.offload4j.runtime.kernel;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -61,6 +62,9 @@ public final class LoadedProgram extends Resource {
 
     private volatile boolean holdsHeap;
 
+    /** Weak, so that a program keeps no stopped bundle's classes alive. */
+    private volatile WeakReference<@Nullable ClassLoader> exceptionLoader = new WeakReference<>(null);
+
     LoadedProgram(Context context, Owner owner, String file, Image image) {
         this.context = context;
         this.owner = owner;
@@ -118,6 +122,16 @@ public final class LoadedProgram extends Resource {
     @Override
     public DeviceAccess device() {
         return device;
+    }
+
+    /** For kernels in Java: where to find the classes of what they throw. */
+    public void findExceptionsIn(@Nullable ClassLoader loader) {
+        exceptionLoader = new WeakReference<>(loader);
+    }
+
+    @Nullable
+    ClassLoader exceptionLoader() {
+        return exceptionLoader.get();
     }
 
     public List<String> kernelNames() {

@@ -2,7 +2,6 @@ package org.offload4j.runtime.kernel;
 
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-import org.offload4j.KernelFaultException;
 import org.offload4j.MemoryKind;
 import org.offload4j.runtime.buffer.Allocation;
 import org.offload4j.runtime.queue.Submission;
@@ -10,12 +9,13 @@ import org.offload4j.runtime.queue.Timeline;
 
 /** A launch that can fault, with the copies that bring back its fault record and the heap's counts. */
 public final class WatchedLaunch {
-    /** The kernel and up to two copies. */
-    static final int OPERATIONS = 3;
+    /** The most copies that follow the kernel. */
+    static final int COPIES = 2;
 
     private final Timeline timeline;
     private final DeviceHeap heap;
     private final String kernel;
+    private final LoadedProgram program;
     private final Allocation record;
     private final Allocation copy;
 
@@ -23,18 +23,26 @@ public final class WatchedLaunch {
     private @Nullable HeapMemory heapMemory;
     private long id;
     private long kernelNumber;
+    private long lastKernelNumber;
     private boolean readBack;
 
     /** The largest long until the submission has ended, however it ends. */
     private volatile long lastNumber = Long.MAX_VALUE;
 
-    private volatile @Nullable String fault;
+    private volatile @Nullable FaultRecord fault;
 
     /** It takes over {@code copy}, which is pinned memory for a fault record and the heap's counts. */
-    WatchedLaunch(Timeline timeline, DeviceHeap heap, String kernel, Allocation record, Allocation copy) {
+    WatchedLaunch(
+            Timeline timeline,
+            DeviceHeap heap,
+            String kernel,
+            LoadedProgram program,
+            Allocation record,
+            Allocation copy) {
         this.timeline = timeline;
         this.heap = heap;
         this.kernel = kernel;
+        this.program = program;
         this.record = record;
         this.copy = copy;
     }
@@ -56,16 +64,21 @@ public final class WatchedLaunch {
         return all;
     }
 
-    void setKernelNumber(long number) {
-        kernelNumber = number;
+    /** A kernel in Java can take several launches. */
+    void noteKernel(long number) {
+        kernelNumber = kernelNumber == 0 ? number : kernelNumber;
+        lastKernelNumber = number;
     }
 
     /** Queues the copies. If this throws, the kernel still runs, and what became of it stays unknown. */
-    void readBack(Submission submission) {
+    void readBack(Submission submission, boolean kernelHasEnded) {
         if (heapMemory != null && heapMemory.settings.tracked()) {
             queueCopy(submission, heapMemory.control, HeapMemory.COUNTS_OFFSET, FaultRecord.BYTES, HeapCounts.BYTES);
+            queueCopy(submission, record, 0, 0, FaultRecord.BYTES);
+        } else if (!kernelHasEnded
+                || !submission.readNow(record.address(), copy.unscoped().asSlice(0, FaultRecord.BYTES))) {
+            queueCopy(submission, record, 0, 0, FaultRecord.BYTES);
         }
-        queueCopy(submission, record, 0, 0, FaultRecord.BYTES);
         readBack = true;
     }
 
@@ -115,13 +128,18 @@ public final class WatchedLaunch {
     }
 
     public void throwIfFaulted() {
-        if (fault != null) {
-            throw new KernelFaultException("kernel " + kernel + " " + fault);
+        FaultRecord known = fault;
+        if (known != null) {
+            throw known.toException(kernel, program.exceptionLoader());
         }
     }
 
     public long kernelNumber() {
         return kernelNumber;
+    }
+
+    public long lastKernelNumber() {
+        return lastKernelNumber;
     }
 
     public long lastNumber() {

@@ -43,8 +43,8 @@ public final class RuntimeActivator implements BundleActivator {
 
     private void startRuntime(BundleContext context) throws IOException, InvalidSyntaxException {
         SettingSources sources = new SettingSources(context);
-        OffloadRuntime runtime =
-                new OffloadRuntime(new KernelCompiler(System.getenv()), firstSettings(context, sources));
+        OffloadRuntime runtime = new OffloadRuntime(
+                new KernelCompiler(System.getenv(), new TranslatorLink(context)), firstSettings(context, sources));
         shutdown.push(runtime.tracer()::close);
         if (ModuleLayer.boot().findModule("jdk.jfr").isPresent()) {
             shutdown.push(FlightRecording.follow(runtime.tracer()));

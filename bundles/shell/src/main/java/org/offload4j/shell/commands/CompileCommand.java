@@ -18,13 +18,16 @@ import org.offload4j.shell.Problems;
 
 /** The {@code compile} command. */
 public final class CompileCommand {
-    public static final List<String> OPTIONS = List.of("--targets", "-o", "-D", "-I");
+    private static final String PRINT = "--print";
+
+    public static final List<String> OPTIONS = List.of("--targets", "-o", "-D", "-I", PRINT);
 
     static final String HELP = """
         FILE -o OUT, with options anywhere
           --targets LIST    host, x86-64, x86-64-v3, sm_80, gfx942, ve, ve3 and the like, with commas; default: host
           -D NAME[=VALUE]   define a macro
-          -I DIR            look for headers there\
+          -I DIR            look for headers there, or for classes if FILE is .java or .class
+          --print           in place of -o: print the C that a .java or .class file becomes\
         """;
 
     private static final String USAGE = "; usage: compile FILE -o OUT [--targets LIST] [-D NAME[=VALUE]] [-I DIR]";
@@ -51,6 +54,10 @@ public final class CompileCommand {
         if (!OPTIONS.contains(name)) {
             throw Problems.invalid("unknown option " + word + USAGE);
         }
+        if (word.equals(PRINT)) {
+            options.put(PRINT, List.of());
+            return;
+        }
         String value =
                 word.equals(name) ? rest.poll() : word.substring(name.length()).replaceFirst("^=", "");
         if (value == null || value.isEmpty() || OPTIONS.contains(value)) {
@@ -61,7 +68,6 @@ public final class CompileCommand {
 
     String run(Images images) {
         KernelSource source = KernelSource.file(folder.resolve(one(files, "source file")));
-        Path out = folder.resolve(one(values("-o"), "-o"));
         for (String definition : values("-D")) {
             String[] parts = definition.split("=", 2);
             source = source.define(parts[0], parts.length == 2 ? parts[1] : "1");
@@ -69,6 +75,16 @@ public final class CompileCommand {
         for (String include : values("-I")) {
             source = source.include(folder.resolve(include));
         }
+        if (options.containsKey(PRINT)) {
+            if (options.containsKey("-o")) {
+                throw Problems.invalid("--print builds nothing, so it takes no -o");
+            }
+            return images.translate(source)
+                    .text()
+                    .orElseThrow(() -> Problems.invalid("--print is for a .java or .class file"))
+                    .stripTrailing();
+        }
+        Path out = folder.resolve(one(values("-o"), "-o"));
         List<String> targets = options.getOrDefault("--targets", List.of("host")).stream()
                 .flatMap(list -> Stream.of(list.split(",", -1)))
                 .map(String::strip)

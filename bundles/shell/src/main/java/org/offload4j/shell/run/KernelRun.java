@@ -67,7 +67,7 @@ public final class KernelRun {
     }
 
     private static Program program(Device device, Path file) {
-        return file.toString().matches("(?is).*\\.(c|cu|cl)") ? device.compile(file) : device.load(file);
+        return file.toString().matches("(?is).*\\.(c|cu|cl|java|class)") ? device.compile(file) : device.load(file);
     }
 
     /** Gives a number for each scalar, a {@link HostArray} for each buffer, and a segment for each aggregate. */

@@ -27,7 +27,7 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
 
     public static final String HELP = """
             FILE KERNEL [ARG...], with options anywhere
-                     FILE              source (.c, .cu or .cl) or a built image
+                     FILE              source (.java, .class, .c, .cu or .cl) or a built image
                      ARG               a number; for a pointer 1,2,3 or [1 2 3] or zeros:N or FILE.npy;
                                        for a vector 1,2,3,4; for a structure int:3,float:1.5
                      --device DEVICE   default: the first accelerator, or else the host

@@ -6,13 +6,13 @@ import java.util.regex.Pattern;
 import org.offload4j.itests.support.Checkout;
 
 /** Takes code out of the documentation, so that the tests run what a reader would. */
-final class Manual {
+public final class Manual {
     static final String INSTALLING = "docs/installing.md";
 
     private Manual() {}
 
     /** The first block in a language that holds some text. */
-    static String block(String page, String language, String text) throws IOException {
+    public static String block(String page, String language, String text) throws IOException {
         return Pattern.compile("(?ms)^```" + language + "\n(.*?)^```")
                 .matcher(Files.readString(Checkout.file(page)))
                 .results()

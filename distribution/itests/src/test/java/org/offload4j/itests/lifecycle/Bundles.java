@@ -19,6 +19,7 @@ import java.util.jar.JarInputStream;
 import org.offload4j.Device;
 import org.offload4j.Offload;
 import org.offload4j.itests.lifecycle.client.ClientComponent;
+import org.offload4j.itests.lifecycle.client.JavaKernelClient;
 import org.offload4j.itests.support.Checkout;
 import org.ops4j.pax.tinybundles.TinyBundle;
 import org.ops4j.pax.tinybundles.TinyBundles;
@@ -114,6 +115,19 @@ record Bundles(BundleContext context) {
                 .addClass(ClientComponent.class)
                 .build(TinyBundles.rawBuilder());
         Bundle client = context.installBundle("client", jar);
+        client.start();
+        return client;
+    }
+
+    /** Starts a bundle that holds only {@link JavaKernelClient}. */
+    Bundle startJavaKernelClient() throws BundleException {
+        TinyBundle jar = newJar().symbolicName("java-client")
+                .setHeader(Constants.BUNDLE_MANIFESTVERSION, "2")
+                .setHeader(Constants.IMPORT_PACKAGE, "org.offload4j");
+        for (Class<?> member : JavaKernelClient.class.getNestMembers()) {
+            jar.addClass(member);
+        }
+        Bundle client = context.installBundle("java-client", jar.build(TinyBundles.rawBuilder()));
         client.start();
         return client;
     }

@@ -11,14 +11,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.offload4j.Backends;
+import org.offload4j.Device;
 import org.offload4j.ErrorCode;
 import org.offload4j.Event;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
+import org.offload4j.itests.lifecycle.client.JavaKernelClient;
 import org.osgi.framework.Bundle;
 
 /** Nothing of a bundle stays behind: no class loader, no thread and no mapped image. */
@@ -120,6 +123,32 @@ class UnloadingIT extends LifecycleFixture {
         assertThat(stage).isNotDone();
         hold.release();
         stage.join();
+    }
+
+    /** The device's handle is not the client's own, so its programs and cached loops outlive the client. */
+    @Test
+    void kernelsInJavaDoNotKeepAClientsClassLoaderAlive() throws Exception {
+        Device host = bundles.offload().device("host");
+        Bundle client = bundles.startJavaKernelClient();
+        var loader = Bundles.loaderOf(client);
+        assertThatThrownBy(() -> runKernels(client, host))
+                .hasMessageContaining("need the bundle offload4j-java-kernels");
+        bundles.startShipped("offload4j-java-kernels");
+
+        assertThat(runKernels(client, host)).containsExactly(22, 24);
+        client.uninstall();
+        bundles.refresh(client);
+
+        untilCollected("the client's class loader", loader);
+        assertThat(host.id()).isEqualTo("host:0");
+    }
+
+    @SuppressWarnings("unchecked")
+    private static int[] runKernels(Bundle client, Device device) throws ReflectiveOperationException {
+        Object kernels = client.loadClass(JavaKernelClient.class.getName())
+                .getConstructor()
+                .newInstance();
+        return ((Function<Device, int[]>) kernels).apply(device);
     }
 
     private static Set<Thread> threads() {

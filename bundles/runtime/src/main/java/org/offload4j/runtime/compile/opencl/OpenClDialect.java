@@ -17,7 +17,7 @@ import org.offload4j.runtime.compile.source.SourceFiles;
  * cause an error. What only OpenCL C has, such as its vectors, passes through.
  */
 public final class OpenClDialect {
-    private static final Pattern OUR_HEADER = Pattern.compile("(offload|assert)\\.h");
+    private static final Pattern OUR_HEADER = Pattern.compile("(offload|assert|offload/java)\\.h");
 
     private static final String PREDEFINED = """
             #define __STDC_VERSION__ 201710L
@@ -38,7 +38,8 @@ public final class OpenClDialect {
         Surroundings surroundings = new Surroundings(files);
         String text = Variants.of(
                 List.of(definitions, new File(main, files.text(main))), surroundings, OpenClDialect::translate);
-        return surroundings.includesOffload() ? Optional.of(Prelude.TEXT + text) : Optional.empty();
+        String prelude = files.isFromJava() ? Prelude.of("offload/java.h") : Prelude.TEXT;
+        return surroundings.includesOffload() ? Optional.of(prelude + text) : Optional.empty();
     }
 
     private static String translate(List<Token> tokens) {

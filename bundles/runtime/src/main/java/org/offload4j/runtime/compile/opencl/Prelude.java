@@ -20,7 +20,7 @@ final class Prelude {
     private static final Pattern CONDITIONAL =
             Pattern.compile("#(if|elif|else|endif)(?:(n?)def (\\w+)| (!?)defined\\((\\w+)\\)|.*)");
 
-    static final String TEXT = "#define OFFLOAD__PREPARED\n" + withoutDeadBranches(flatten());
+    static final String TEXT = of("offload.h");
 
     static final Set<String> MACROS = publicNames("#define (\\w+)");
 
@@ -34,8 +34,13 @@ final class Prelude {
 
     private Prelude() {}
 
-    private static String flatten() {
-        SourceFiles files = new SourceFiles(KernelSource.text("offload.c", "#include <offload.h>"), "");
+    /** The same for one of our headers that includes offload.h. */
+    static String of(String header) {
+        return "#define OFFLOAD__PREPARED\n" + withoutDeadBranches(flatten(header));
+    }
+
+    private static String flatten(String header) {
+        SourceFiles files = new SourceFiles(KernelSource.text("offload.c", "#include <" + header + ">"), "");
         String text = new Flattener(files, files.nameGuards(), UnaryOperator.identity())
                 .source()
                 .toString();

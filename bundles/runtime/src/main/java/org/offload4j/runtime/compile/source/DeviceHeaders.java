@@ -52,7 +52,7 @@ public final class DeviceHeaders {
 
     private static Map<String, byte[]> readAll() {
         Map<String, byte[]> files = new TreeMap<>();
-        for (Deque<String> names = new ArrayDeque<>(List.of("assert.h")); !names.isEmpty(); ) {
+        for (Deque<String> names = new ArrayDeque<>(List.of("assert.h", "offload/java.h")); !names.isEmpty(); ) {
             String name = names.remove();
             if (!files.containsKey(name)) {
                 byte[] text = read(name);

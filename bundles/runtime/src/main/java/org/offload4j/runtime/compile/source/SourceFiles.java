@@ -24,6 +24,7 @@ public final class SourceFiles {
     static final Pattern INCLUDE =
             Pattern.compile("(?m)^\\uFEFF?\\h*+#\\h*+include\\h*+([<\"])([^>\"\\r\\n]++)[>\"].*");
 
+    private static final Pattern JAVA_HEADER = Pattern.compile("#include <offload/java\\.h>");
     private static final Pattern HAS_INCLUDE = Pattern.compile("__has_include");
 
     private final KernelSource source;
@@ -102,6 +103,11 @@ public final class SourceFiles {
     public boolean mention(Pattern words) {
         return words.matcher(source.definitions().toString()).find()
                 || texts.values().stream().anyMatch(text -> words.matcher(text).find());
+    }
+
+    /** Whether the source was translated from Java. */
+    public boolean isFromJava() {
+        return mention(JAVA_HEADER);
     }
 
     /** Whether the source uses __has_include. A compiler that is given one flat text cannot see the user's headers. */
