@@ -49,6 +49,11 @@
       <artifactId>jocl</artifactId>
       <version>2.0.6</version>
     </dependency>
+    <dependency>
+      <groupId>com.aparapi</groupId>
+      <artifactId>aparapi</artifactId>
+      <version>3.0.2</version>
+    </dependency>
   </dependencies>
 
   <build>

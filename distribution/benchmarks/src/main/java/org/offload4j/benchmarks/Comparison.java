@@ -62,7 +62,12 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
                         "PoCL",
                         Peer.pocl("matmul", Host.checkout().toString(), Integer.toString(Matrices.SIZE)),
                         3));
-        return Stream.of(rows, Growth.comparisons(), Reloads.comparisons(), ColdStarts.comparisons())
+        return Stream.of(
+                        rows,
+                        JavaKernels.comparisons(),
+                        Growth.comparisons(),
+                        Reloads.comparisons(),
+                        ColdStarts.comparisons())
                 .flatMap(List::stream)
                 .toList();
     }
