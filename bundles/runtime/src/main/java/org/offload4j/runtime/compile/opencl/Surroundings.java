@@ -39,7 +39,8 @@ final class Surroundings implements Environment {
             Pattern.compile("(std(int|def|bool|align|io|lib)|limits|float|math)\\.h");
 
     private static final Pattern RESERVED = Pattern.compile("_[_A-Z].*|(cl|cles|CL|CLK|POCL|FP_FAST)_.*");
-    private static final Set<String> ALWAYS = Words.of("__OPENCL_C_VERSION__ __OPENCL_VERSION__ __clang__");
+    private static final Set<String> ALWAYS =
+            Words.of("__OPENCL_C_VERSION__ __OPENCL_VERSION__ __clang__ OFFLOAD__PREPARED");
     private static final Set<String> NEVER = Words.of("""
             __cplusplus __CUDACC__ __CUDA_ARCH__ __NVCC__ __HIPCC__ __HIP_DEVICE_COMPILE__ __ve__ _OPENMP _MSC_VER \
             _WIN32 _WIN64 __INTEL_COMPILER""");
