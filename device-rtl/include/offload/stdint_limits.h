@@ -20,9 +20,18 @@
 #define PTRDIFF_MIN INT64_MIN
 #define PTRDIFF_MAX INT64_MAX
 #define SIZE_MAX UINT64_MAX
+#define INTMAX_MIN INT64_MIN
+#define INTMAX_MAX INT64_MAX
+#define UINTMAX_MAX UINT64_MAX
+#define INT8_C(value) value
+#define INT16_C(value) value
 #define INT32_C(value) value
 #define INT64_C(value) value##L
+#define INTMAX_C(value) value##L
+#define UINT8_C(value) value
+#define UINT16_C(value) value
 #define UINT32_C(value) value##U
 #define UINT64_C(value) value##UL
+#define UINTMAX_C(value) value##UL
 
 #endif

@@ -21,7 +21,21 @@ typedef ulong uint64_t;
 #include "../context.h"
 
 #ifdef OFFLOAD__PREPARED
+/* The fast types have the sizes that they have on the host. */
+typedef int8_t int_least8_t, int_fast8_t;
+typedef short int_least16_t;
+typedef int int_least32_t;
+typedef long int_least64_t, int_fast16_t, int_fast32_t, int_fast64_t, intmax_t;
+typedef uchar uint_least8_t, uint_fast8_t;
+typedef ushort uint_least16_t;
+typedef uint uint_least32_t;
+typedef ulong uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t, uintmax_t;
+
 #include "../stdint_limits.h"
+#define FLT_TRUE_MIN 0x1p-149f
+#define DBL_TRUE_MIN 0x1p-1074
+#define FLT_DECIMAL_DIG 9
+#define DBL_DECIMAL_DIG 17
 #define LLONG_MIN LONG_MIN
 #define LLONG_MAX LONG_MAX
 #define ULLONG_MAX ULONG_MAX

@@ -20,6 +20,13 @@
 #endif
 #undef _cl_exp
 
+/* The runtime puts this into a format before f, e, g and a. Without the l, PoCL 3.1 prints a double as a float. */
+#if defined(OFFLOAD__POCL_NAMES) && defined(cl_khr_fp64) && __clang_major__ < 18
+#define OFFLOAD__DOUBLE_LENGTH "l"
+#else
+#define OFFLOAD__DOUBLE_LENGTH
+#endif
+
 // clang-format off
 #define OFFLOAD__VECTORS(X, type) X(type##2) X(type##3) X(type##4) X(type##8) X(type##16)
 

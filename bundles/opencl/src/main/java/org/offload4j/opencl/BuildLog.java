@@ -21,8 +21,14 @@ final class BuildLog {
         String plain = WHOLE_TEXT_LINE
                 .matcher(log.replace(RENAMED, ""))
                 .replaceAll(found -> Matcher.quoteReplacement(place(lines, Integer.parseInt(found.group(1)))));
-        String first =
-                plain.lines().filter(line -> line.contains("error")).findFirst().orElse("the driver gave no reason");
+        // A linker's complaint has other words, as in PoCL's "Cannot find symbol".
+        String first = plain.lines()
+                .filter(line -> line.contains("error"))
+                .findFirst()
+                .or(() -> plain.lines()
+                        .filter(line -> !line.isBlank() && !line.strip().endsWith(":"))
+                        .findFirst())
+                .orElse("the driver gave no reason");
         return ("the source did not compile: " + first + "\n" + plain).strip();
     }
 

@@ -58,6 +58,8 @@ final class TypeProbe {
                 #define OFFLOAD__PROBE(a, b) __builtin_types_compatible_p(a, b)
                 """);
         for (int i = 0; i < names.size(); i++) {
+            // The driver wrote the name with macros expanded, so one of this name is a later one.
+            text.append("#undef %s\n".formatted(names.get(i).replaceAll(".* |\\*", "")));
             text.append("enum { offload__answer_%d = %s };\n".formatted(i, answer(names.get(i))));
             for (int digit = 0, unit = 1; digit < DIGITS; digit++, unit *= BASE) {
                 text.append("__kernel __attribute__((reqd_work_group_size(offload__answer_" + i + " / " + unit + " % "

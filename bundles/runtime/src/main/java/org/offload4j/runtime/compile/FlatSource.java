@@ -33,6 +33,8 @@ final class FlatSource {
      */
     static Image of(KernelSource source, Target target, String layer, boolean isOpenCl, boolean hasHeap) {
         SourceFiles files = new SourceFiles(source, layer);
+        // This comes first, because it may find more headers.
+        String body = (isOpenCl ? OpenClDialect.of(files) : Optional.<String>empty()).orElseGet(() -> flatten(files));
         Set<Image.Mark> marks = EnumSet.noneOf(Image.Mark.class);
         if (files.mention(ASSERTION)) {
             marks.add(Image.Mark.MAY_ASSERT);
@@ -50,7 +52,7 @@ final class FlatSource {
                 files.mention(BLOCK_OPERATION) ? "#define OFFLOAD__NEEDS_SLOTS" : "",
                 "#define OFFLOAD__SOURCE offload__source",
                 marks.contains(Image.Mark.USES_HEAP) ? "" : "#define OFFLOAD__NO_HEAP",
-                (isOpenCl ? OpenClDialect.of(files) : Optional.<String>empty()).orElseGet(() -> flatten(files)));
+                body);
         return new Image(target, text.getBytes(UTF_8), Map.of(), Map.of(), marks);
     }
 

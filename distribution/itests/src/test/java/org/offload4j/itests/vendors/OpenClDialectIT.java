@@ -85,7 +85,7 @@ class OpenClDialectIT {
             typedef size_t count;
             typedef const _Bool answer;
             enum sign { MINUS = -1, PLUS = 1 };
-            struct pair { char tag; long unsigned long wide; };
+            struct pair { char tag; long unsigned alignas(8) long wide; };
             OFFLOAD_GRID_KERNEL(k, LONG LONG big, count n, answer yes, const bool no, intptr_t step, enum sign sign,
                                 int8_t tiny, long out[]) {
             #pragma STDC FP_CONTRACT OFF
@@ -160,6 +160,57 @@ class OpenClDialectIT {
                 PUT(offload_global_id(0) + 1);
             }
             """, 5, true, 3f);
+    }
+
+    @Test
+    void typesMayHaveTheNamesOfKeywordsAndOfFunctions() {
+        assertAsOnTheHost("""
+            typedef struct { float w[2]; } kernel;
+            typedef int generic;
+            struct constant { int CLANG_MAJOR, cles_khr_int64; };
+            static const struct constant pair = {4, 5};
+            static kernel mix(kernel a, const kernel *local) { kernel half = a; half.w[0] += local->w[1]; return half; }
+            static int total(struct constant c) { return c.CLANG_MAJOR + c.cles_khr_int64; }
+            static int constant(void) { return total(pair); }
+            OFFLOAD_GRID_KERNEL(k, float x, __global long *out) {
+                kernel select = {{x, 1}};
+                generic rows[2][2] = {{1, 2}, {3, 4}};
+                generic (*private)[2] = rows;
+                PUT(mix(select, &select).w[0]), PUT(constant()), PUT(private[1][0]);
+            }
+            """, 2f);
+    }
+
+    @Test
+    void theLibraryMayBeDeclaredAgainAndHasAllOfStdint() {
+        assertAsOnTheHost("""
+            #include <float.h>
+            double sqrt(double), pow(double, double);
+            extern float floorf(float x);
+            int abs(int);
+            OFFLOAD_GRID_KERNEL(k, intmax_t n, uint_least8_t small, __global long *out) {
+                PUT(sqrt(n) * 1e15), PUT(pow(n, small)), PUT(floorf(2.5f)), PUT(abs(-small));
+                PUT(sizeof(uint_fast8_t)), PUT(sizeof(int_fast32_t)), PUT(sizeof(int_least16_t)), PUT(INTMAX_MIN);
+                PUT(UINTMAX_C(1) << 40), PUT(sizeof INT8_C(1)), PUT(-1 < UINT16_C(1)), PUT(sizeof __builtin_llabs(n));
+                PUT(FLT_TRUE_MIN * 1e50), PUT(DBL_TRUE_MIN * 1e300 * 1e30), PUT(DBL_DECIMAL_DIG), PUT(sizeof u8"\\u00e9");
+            }
+            """, 3, 4);
+    }
+
+    @Test
+    void aHeaderThatAMacroNamesMayUseTheBlock() throws IOException {
+        Files.writeString(folder.resolve("total.h"), "static int total(void) { return offload_block_sum(1); }\n");
+        Path source = Files.writeString(folder.resolve("k.c"), START + """
+            #define HEADER "total.h"
+            #include HEADER
+            OFFLOAD_GRID_KERNEL(k, __global long *out) {
+                __local int *mine = (__local int *)offload_dynamic_shared() + offload_thread_id(0);
+                *mine = 50;
+                int count = total();
+                out[offload_thread_id(0)] = count + *mine;
+            }
+            """);
+        assertAsOnTheHost(KernelSource.file(source), Grid.of(4).withBlock(4).withSharedBytes(16));
     }
 
     @Test
@@ -242,11 +293,15 @@ class OpenClDialectIT {
         Files.writeString(folder.resolve("k.c"), """
             #include <offload.h>
             #include <stdio.h>
-            OFFLOAD_GRID_KERNEL(k, long long n) { printf("%lld %4zu %.1lf %%lld %llx\\n", n, sizeof n, 0.5, n); }
+            OFFLOAD_GRID_KERNEL(k, long long n) {
+                printf(n ? "%lld %4zu %.1lf %%lld %llx " : "", n, sizeof n, 0.5, n);
+                printf("%" "l" "ld %f %.12lg %g %%" "d\\n", n, n + 1.0, 0.123456789012, 1.5f);
+            }
             """);
         ProcessBuilder process = Command.offloadProcess(folder, "run", "k.c", "k", "8589934592", "--device", "opencl");
         process.environment().put("OFFLOAD_OPENCL_LIBRARY", "libOpenCL.so.1");
-        assertThat(Command.run(process).out()).contains("8589934592    8 0.5 %lld 200000000\n");
+        assertThat(Command.run(process).out())
+                .contains("8589934592    8 0.5 %lld 200000000 8589934592 8589934593.000000 0.123456789012 1.5 %d\n");
     }
 
     @ParameterizedTest
@@ -254,6 +309,9 @@ class OpenClDialectIT {
         long double x;                                                           | no long double
         float f(void) { return 1.5L; }                                           | 1.5L is a long double
         int f(long x) { return _Generic(x, int: 1, long long: 2); }              | long long is the same type as long
+        int f(int x) { return _Generic(x, int: abs)(x); }                        | put the call into each choice
+        int f(void) { return U'x'; }                                             | char32_t
+        void f(int n) { printf("%*d", n, n); }                                   | takes no * for a width
         struct s { int low : 3; };                                               | bit-fields
         void f(int n) { int a[n]; }                                              | variable length array
         void f(int (*g)(int));                                                   | pointers to functions

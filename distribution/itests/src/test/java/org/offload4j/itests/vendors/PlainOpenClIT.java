@@ -211,12 +211,21 @@ class PlainOpenClIT {
     }
 
     @Test
+    void aLaterMacroDoesNotChangeAnAlias() {
+        Program late = queue.device().compile(KernelSource.text("late.cl", """
+            typedef float real;
+            kernel void k(real a, global real *x) {}
+            #define real double"""));
+        assertThat(late.kernel("k").parameters()).hasToString("[float a, float *x]");
+    }
+
+    @Test
     void anAliasThatIsHiddenAtTheEndOfTheSourceStopsOnlyItsOwnKernel() {
         Program odd = queue.device().compile(KernelSource.text("odd.cl", """
             typedef int number;
             kernel void by_value(number n) {}
             kernel void by_pointer(global number *n) {}
-            #define number ?"""));
+            #pragma GCC poison number"""));
         assertThat(odd.kernel("by_pointer").parameters()).hasToString("[void *n]");
         assertRefused(ErrorCode.UNSUPPORTED, "n has the type number", () -> odd.kernel("by_value"));
     }

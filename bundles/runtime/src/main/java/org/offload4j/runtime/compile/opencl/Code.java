@@ -70,6 +70,10 @@ final class Code {
         return !at(index).isEmpty() && tokens.get(index).isName();
     }
 
+    boolean isTag(int index) {
+        return isName(index) && (is(index - 1, "struct") || is(index - 1, "union") || is(index - 1, "enum"));
+    }
+
     boolean isPragma(int index) {
         return !at(index).isEmpty() && tokens.get(index).isPragma();
     }

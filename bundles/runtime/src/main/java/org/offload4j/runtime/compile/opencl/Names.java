@@ -3,6 +3,7 @@ package org.offload4j.runtime.compile.opencl;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Renames what a source declares under a name that OpenCL C or our headers have taken, such as a variable half or a
@@ -22,8 +23,8 @@ final class Names {
             global|local|constant|private|generic|kernel|(read|write)_only|read_write|pipe|uniform|vec_step|main\
             |addrspace_cast|kernel_exec|(u?(char|short|int|long)|bool|half|float|double|quad)(2|3|4|8|16)?\
             |(image[123]d\\w*|sampler|event|clk_event|queue|ndrange|reserve_id|kernel_enqueue_flags)_t\
-            |clk_profiling_info|memory_(order|scope)\\w*|cl_\\w+|CLK?_\\w+|ATOMIC_\\w+|POCL_\\w+\
-            |FP_FAST_FMA\\w*|MAX_WORK_DIM|INTTYPE|dev_\\w+_t|IMG_\\w+_AQ\
+            |clk_profiling_info|memory_(order|scope)\\w*|cl(es)?_\\w+|CLK?_\\w+|ATOMIC_\\w+|POCL_\\w+\
+            |FP_FAST_FMA\\w*|MAX_WORK_DIM|INTTYPE|dev_\\w+_t|IMG_\\w+_AQ|CLANG_\\w+|LLVM_\\w+\
             |a?(cos|sin|tan)(h|pi)?|atan2(pi)?|cbrt|ceil|copysign|erfc?|exp(2|10|m1)?|fabs|fdim|floor|fma|fmax|fmin\
             |fmod|fract|frexp|hypot|ilogb|ldexp|lgamma(_r)?|log(2|10|1p|b)?|mad|(max|min)(mag)?|modf|nan|nextafter\
             |pow[nr]?|remainder|remquo|rint|rootn|round|r?sqrt|sincos|tgamma|trunc|(half|native|fast)_\\w+\
@@ -60,10 +61,27 @@ final class Names {
         }
     }
 
+    /** Old C declares the library's functions for itself. Ours are macros or overloads, which cannot be declared again. */
+    static void dropLibraryPrototypes(Code code, Outline outline) {
+        for (Definition each : outline.definitions) {
+            if (each.kind() == Definition.Kind.DECLARATION
+                    && !each.outer().isEmpty()
+                    && each.outer().stream().allMatch(declared -> isOfTheLibrary(code, outline, declared))) {
+                IntStream.range(each.start(), each.end()).forEach(i -> code.set(i, ""));
+            }
+        }
+    }
+
+    private static boolean isOfTheLibrary(Code code, Outline outline, Declaration declaration) {
+        String name = code.at(declaration.name());
+        return declaration.kind() == Declaration.Kind.FUNCTION
+                && !outline.defines(name)
+                && (Prelude.NAMES.contains(name) || name.matches("l{0,2}abs"));
+    }
+
     /** One function may have a variable length while another calls OpenCL's length. */
     private static boolean isBuiltInUse(Code code, int index) {
-        boolean tag = code.at(index - 1).matches("struct|union|enum");
-        return !tag
+        return !code.isTag(index)
                 && (code.is(index + 1, "(")
                         || (code.isName(index + 1) && !code.at(index + 1).startsWith("__a")));
     }

@@ -46,9 +46,10 @@ public final class OpenClDialect {
         Code code = new Code(tokens);
         Outline outline = new Outline(code);
         Recursion.refuse(code, outline);
-        // The first two replace single tokens, and the others add to what they have written.
+        // The first three replace single tokens, and the others add to what they have written.
         Names.apply(code, outline);
         new Spellings(code, outline).apply();
+        Names.dropLibraryPrototypes(code, outline);
         new LaunchContext(code, outline).apply();
         new Entries(code, outline).apply();
         new OptionalFeatures(code, outline).apply();

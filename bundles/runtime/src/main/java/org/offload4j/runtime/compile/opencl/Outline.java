@@ -11,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -81,11 +82,13 @@ final class Outline {
         return functions.contains(name);
     }
 
-    /** The words of a declaration's type, with typedefs written out, and a star if it is a pointer. */
+    /** The words of a declaration's type, with typedefs written out and tags left out, and a star if it is a pointer. */
     Set<String> typeWords(Declaration declaration) {
         Set<String> words = new HashSet<>(declaration.pointer() ? Set.of("*") : Set.of());
         for (int i = declaration.start(); i < declaration.typeEnd(); i = code.closing(i) + 1) {
-            words.addAll(typedefs.getOrDefault(code.at(i), Set.of(code.at(i))));
+            if (!code.isTag(i)) {
+                words.addAll(typedefs.getOrDefault(code.at(i), Set.of(code.at(i))));
+            }
         }
         return words;
     }
@@ -98,11 +101,15 @@ final class Outline {
 
     /** Some definitions and all that use them, directly or not. */
     Set<Definition> withUsers(Collection<Definition> used) {
+        return reachable(used, this::directUsers);
+    }
+
+    static Set<Definition> reachable(Collection<Definition> from, Function<Definition, List<Definition>> step) {
         Set<Definition> found = byIdentity();
-        for (Deque<Definition> next = new ArrayDeque<>(used); !next.isEmpty(); ) {
+        for (Deque<Definition> next = new ArrayDeque<>(from); !next.isEmpty(); ) {
             Definition definition = next.remove();
             if (found.add(definition)) {
-                next.addAll(directUsers(definition));
+                next.addAll(step.apply(definition));
             }
         }
         return found;

@@ -14,13 +14,13 @@ import java.util.stream.IntStream;
 final class Parser {
     static final Set<String> ADDRESS_SPACES = Words.of(
             "__global __local __constant __private __generic global local constant private generic OFFLOAD_SHARED");
+    static final Set<String> DECORATIONS = Words.of("__attribute__ __attribute _Alignas __asm__ __asm asm");
 
     private static final Set<String> TYPES = Words.of("""
             void char short int long float double signed unsigned bool _Bool _Complex __int128 __signed__""");
     private static final Set<String> QUALIFIERS = Words.of("""
             const volatile restrict __restrict __restrict__ __const __volatile__ static extern typedef register auto \
             inline __inline __inline__ _Noreturn __extension__ __global __local __constant __private __kernel""");
-    private static final Set<String> DECORATIONS = Words.of("__attribute__ __attribute _Alignas __asm__ __asm asm");
     private static final Set<String> TYPE_OPERATORS = Words.of("__typeof__ __typeof typeof _Atomic");
     private static final Set<String> TAGGED = Words.of("struct union enum");
     private static final Set<String> STATEMENTS =
@@ -70,7 +70,7 @@ final class Parser {
             if (code.is(after, "{") && !outer.isEmpty()) {
                 name = outer.getLast().name();
                 boolean plain =
-                        IntStream.range(start, name).anyMatch(i -> code.at(i).matches("(__)?kernel"));
+                        IntStream.range(start, name).anyMatch(i -> code.at(i).matches("(__)?kernel") && !isOwnType(i));
                 kind = plain ? Definition.Kind.PLAIN_KERNEL : Definition.Kind.FUNCTION;
             }
         }
@@ -158,13 +158,18 @@ final class Parser {
 
     private boolean isMark(int at, boolean typed) {
         return (isWord(at + 1) || (typed ? code.is(at + 1, "*") : DECORATIONS.contains(code.at(at + 1))))
-                && MARK.matcher(code.at(at)).matches();
+                && MARK.matcher(code.at(at)).matches()
+                && !isOwnType(at);
+    }
+
+    private boolean isOwnType(int at) {
+        return code.isTag(at) || typedefs.contains(code.at(at));
     }
 
     private boolean startsWithType(int at) {
         String word = code.at(at);
         return isWord(at + 1)
-                || (code.is(at + 1, "*")
+                || (code.is(code.is(at + 1, "(") ? at + 2 : at + 1, "*")
                         && !objects.contains(word)
                         && (typedefs.contains(word) || GIVEN_TYPE.matcher(word).matches()));
     }

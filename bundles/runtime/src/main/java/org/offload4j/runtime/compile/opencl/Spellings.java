@@ -9,13 +9,13 @@ import java.util.stream.IntStream;
 /** Rewrites the types, literals, storage classes and operators that OpenCL C lacks, or takes to mean something else. */
 final class Spellings {
     private static final Set<String> AMONG_TYPE_WORDS = Words.of("""
-            int signed unsigned const volatile static typedef extern register inline __global __local __constant""");
+            int signed unsigned const volatile static typedef extern register auto inline __global __local __constant""");
     private static final Pattern LONG_LONG_LITERAL = Pattern.compile("(\\d\\w*?[lL])[lL]([uU]?)");
     private static final Pattern LONG_DOUBLE_LITERAL =
             Pattern.compile("(?i)(0x.*p.*|(?!0x)[\\d.]*(\\d[.e]|\\.\\d).*)l");
-    private static final Pattern LONG_LONG_BUILT_IN =
-            Pattern.compile("(__builtin_(?:clz|ctz|clrsb|ffs|parity|popcount|[su](?:add|sub|mul))l)l(_overflow|)");
-    private static final Pattern CONVERSION = Pattern.compile("%%|(%[-+ #\\d.*]*+)(?:(ll|[jzt])|l(?=[aAeEfFgG]))");
+    private static final Pattern LONG_LONG_BUILT_IN = Pattern.compile(
+            "(__builtin_(?:clz|ctz|clrsb|ffs|parity|popcount|[su](?:add|sub|mul)|)l)l(_overflow|abs|rint|round|\\b)");
+    private static final Pattern UNICODE_LITERAL = Pattern.compile("[uU]['\"]");
     private static final Pattern VECTOR =
             Pattern.compile("(\\w+_)?u?(char|short|int|long|float|double|half)(2|3|4|8|16)(_(sat|rt.))*|vload.*");
 
@@ -35,7 +35,7 @@ final class Spellings {
                 case "long" -> longType(i);
                 case "register", "auto" -> code.set(i, "");
                 case "abs", "labs", "llabs" -> absolute(i);
-                case "printf" -> format(i + 2);
+                case "_Generic" -> choice(i);
                 case "typeof", "asm" -> code.set(i, "__" + code.at(i) + "__");
                 // OpenCL C takes no real number as this condition. It tests a vector's sign bits, which && would
                 // change.
@@ -44,26 +44,38 @@ final class Spellings {
             }
         }
         constants();
+        if (!outline.defines("printf")) {
+            Formats.apply(code);
+        }
     }
 
     /** OpenCL C reserves both long long and long double for types of 128 bits. */
     private void longType(int index) {
-        int before = neighbour(index, -1);
-        int after = neighbour(index, 1);
+        int before = previous(index);
+        int after = next(index);
         if (code.is(before, "double") || code.is(after, "double")) {
             throw code.error(index, "OpenCL C has no long double; use double");
-        } else if (code.is(before, "long")) {
-            if (code.is(neighbour(before, -1), ",") && code.is(code.is(after, "*") ? after + 1 : after, ":")) {
+        } else if (code.is(after, "long")) {
+            int end = next(after);
+            if (code.is(before, ",") && code.is(code.is(end, "*") ? end + 1 : end, ":")) {
                 throw code.error(index, "long long is the same type as long on OpenCL, so _Generic cannot choose it");
             }
             code.set(index, "");
         }
     }
 
-    private int neighbour(int index, int step) {
-        int at = index + step;
+    private int previous(int index) {
+        int at = index - 1;
         while (AMONG_TYPE_WORDS.contains(code.at(at))) {
-            at += step;
+            at--;
+        }
+        return at;
+    }
+
+    private int next(int index) {
+        int at = index + 1;
+        while (AMONG_TYPE_WORDS.contains(code.at(at)) || Parser.DECORATIONS.contains(code.at(at))) {
+            at = Parser.DECORATIONS.contains(code.at(at)) ? code.closing(at + 1) + 1 : at + 1;
         }
         return at;
     }
@@ -72,9 +84,11 @@ final class Spellings {
         String text = code.at(index);
         if (text.startsWith("__builtin_")) {
             code.set(index, LONG_LONG_BUILT_IN.matcher(text).replaceFirst("$1$2"));
-        } else if (text.endsWith("\"") && text.contains("??")) {
-            // OpenCL C has trigraphs, and GNU C has not.
-            code.set(index, code.written(index, index + 1).replaceAll("(?<=\\?)\\?", "\\\\?"));
+        } else if (UNICODE_LITERAL.matcher(text).lookingAt()) {
+            throw code.error(index, "OpenCL C has no literals of char16_t or char32_t; use numbers");
+        } else if (text.endsWith("\"")) {
+            // Every string is in UTF-8. OpenCL C has trigraphs, and GNU C has not.
+            code.set(index, text.replaceFirst("^u8", "").replaceAll("(?<=\\?)\\?", "\\\\?"));
         } else if (!code.isName(index) && !code.isAny(index, "()[]{},;")) {
             if (LONG_DOUBLE_LITERAL.matcher(text).matches()) {
                 throw code.error(index, text + " is a long double, which OpenCL C does not have");
@@ -92,15 +106,10 @@ final class Spellings {
         }
     }
 
-    /** OpenCL's printf has one length for 64-bit integers, and none for a double. */
-    private void format(int first) {
-        for (int i = first; code.at(i).startsWith("\""); i++) {
-            code.set(
-                    i,
-                    CONVERSION
-                            .matcher(code.at(i))
-                            .replaceAll(
-                                    found -> found.group(1) == null ? "%%" : found.group(2) == null ? "$1" : "$1l"));
+    /** OpenCL C would take this for the address of a function. */
+    private void choice(int index) {
+        if (code.is(code.closing(index + 1) + 1, "(")) {
+            throw code.error(index, "on OpenCL, _Generic cannot choose a function; put the call into each choice");
         }
     }
 

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -91,8 +90,9 @@ public final class SourceFiles {
         return layer;
     }
 
+    /** A header that only a preprocessor finds, as when a macro names it, counts among the files from now on. */
     public String text(Path file) {
-        return Objects.requireNonNullElseGet(texts.get(identity(file)), () -> read(file));
+        return texts.computeIfAbsent(identity(file), _ -> read(file));
     }
 
     public List<Path> headers() {
