@@ -11,6 +11,14 @@
 #ifndef OFFLOAD_H
 #define OFFLOAD_H
 
+/* Only the source's own arithmetic may be regrouped. The end of this file turns that on. */
+#if defined(OFFLOAD_FAST_MATH) && defined(__clang__) && !defined(__CUDACC__)
+#if OFFLOAD_FAST_MATH == 1 && __clang_major__ >= 11
+#define OFFLOAD__REASSOCIATES
+#pragma clang fp reassociate(off)
+#endif
+#endif
+
 #ifdef __CUDACC__
 #include "offload/cuda/dialect.h"
 #endif
@@ -147,5 +155,9 @@ OFFLOAD__FORBID(__local long *, OFFLOAD__NO_BLOCKS)
     for (long offload__count = OFFLOAD__UNNESTED(n), i = offload__for_begin(offload__count), \
               offload__in_loop = offload__for_end(offload__count);                           \
          i < offload__in_loop; i += offload__for_step())
+
+#ifdef OFFLOAD__REASSOCIATES
+#pragma clang fp reassociate(on)
+#endif
 
 #endif

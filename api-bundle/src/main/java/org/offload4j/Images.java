@@ -2,6 +2,7 @@ package org.offload4j;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** Builds and examines the files that {@link Device#load} takes. */
@@ -15,6 +16,9 @@ public interface Images {
      * @throws OffloadException with {@link ErrorCode#COMPILE_FAILED} and the compiler's diagnostics
      */
     byte[] compile(KernelSource source, List<String> targets);
+
+    /** The same, and passes on each different {@linkplain Program#warnings warning}, in this thread. */
+    byte[] compile(KernelSource source, List<String> targets, Consumer<String> warnings);
 
     /** The C that {@link Device#compile(Class)} makes of a class, to read or to {@linkplain #compile build ahead}. */
     KernelSource translate(Class<?> kernels);

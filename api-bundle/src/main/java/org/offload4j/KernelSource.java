@@ -56,6 +56,16 @@ public final class KernelSource {
                 Stream.concat(includeFolders.stream(), Stream.of(folder)).toList());
     }
 
+    /**
+     * This source with leave for the compiler to regroup sums and products of reals, so that a loop which adds them up can use
+     * vectors. Results can then differ in their rounding and in the sign of a zero. NaN, infinities, subnormal numbers and the
+     * thread's floating-point mode are not affected. It is the same as defining the macro {@code OFFLOAD_FAST_MATH} as 1, and is
+     * refused for kernels in Java.
+     */
+    public KernelSource fastMath() {
+        return define("OFFLOAD_FAST_MATH", 1);
+    }
+
     /** The file, or for text only a name to show in messages. */
     public Path path() {
         return path;

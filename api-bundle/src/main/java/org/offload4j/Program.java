@@ -23,6 +23,12 @@ public interface Program extends AutoCloseable {
      */
     <A> DeviceBuffer<A> global(String name, Class<A> arrayType);
 
+    /**
+     * The compiler's warnings about the source, even if the image came from the cache. Each may have several lines. There are
+     * none for an image that was built ahead, or for kernels in Java.
+     */
+    List<String> warnings();
+
     /** Refuses further launches, and unloads the image once the queued ones have ended. Does not block. */
     @Override
     void close();

@@ -19,6 +19,11 @@ public interface DriverProgram {
         return List.of();
     }
 
+    /** What the driver's compiler wrote, if it was given source. The runtime picks out the lines with {@code warning:}. */
+    default String buildLog() {
+        return "";
+    }
+
     /** The device address of a variable that the image exports. Called only if the device has that capability. */
     long global(String symbol);
 

@@ -27,7 +27,10 @@ final class JavaFiles {
     static KernelSource translate(KernelSource source) {
         Path file = source.path();
         String name = String.valueOf(file.getFileName());
-        if (!source.definitions().isEmpty()) {
+        if (source.definitions().containsKey("OFFLOAD_FAST_MATH")) {
+            throw new OffloadException(
+                    ErrorCode.INVALID_ARGUMENT, name + " is Java, whose arithmetic allows no fast math");
+        } else if (!source.definitions().isEmpty()) {
             throw new OffloadException(
                     ErrorCode.INVALID_ARGUMENT, name + " is Java, which has no macros; use constants");
         }

@@ -149,6 +149,11 @@ final class OpenClProgram implements DriverProgram {
     }
 
     @Override
+    public String buildLog() {
+        return cl.text(ClFunction.clGetProgramBuildInfo, handle, device.processor.handle(), Cl.CL_PROGRAM_BUILD_LOG);
+    }
+
+    @Override
     public DriverKernel kernel(String symbol, List<Parameter> parameters, ArgumentLayout layout) {
         return requireNonNull(kernels.get(symbol));
     }

@@ -31,9 +31,9 @@ final class Compilation {
     /** A path in a makefile rule, where a backslash escapes a space or a hash. */
     private static final Pattern RULE_WORD = Pattern.compile("(?:\\\\[ #]|\\\\(?!\\n)|[^\\s\\\\])++");
 
-    /** An image, and the user's files that went into it: absolute, or relative to the source's folder. */
+    /** An image, the user's files that went into it (absolute, or relative to the source's folder), and the warnings. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Result(byte[] image, List<String> inputs) {}
+    record Result(byte[] image, List<String> inputs, List<String> warnings) {}
 
     private final KernelSource source;
     private final Toolchain toolchain;
@@ -84,7 +84,7 @@ final class Compilation {
         for (NameGuards each : List.of(nameGuards, nameGuards.withoutAddedNames())) {
             for (Compiler compiler : toolchain.compilers()) {
                 try {
-                    return run(files.isFromJava() ? compiler.forJava() : compiler, files, each);
+                    return runAsNeeded(compiler, files, each);
                 } catch (OffloadException e) {
                     if (e.code() != ErrorCode.COMPILE_FAILED) {
                         throw e;
@@ -94,6 +94,16 @@ final class Compilation {
             }
         }
         throw errors.mostUseful();
+    }
+
+    /** Gives the compiler the flags that this source needs. */
+    private Result runAsNeeded(Compiler compiler, SourceFiles files, NameGuards nameGuards) {
+        if (files.isFromJava()) {
+            // No one can act on a warning about the translation.
+            Result result = run(compiler.forJava(), files, nameGuards);
+            return new Result(result.image(), result.inputs(), List.of());
+        }
+        return run(files.mayReassociate() ? compiler.reassociating() : compiler, files, nameGuards);
     }
 
     private Result run(Compiler compiler, SourceFiles files, NameGuards nameGuards) {
@@ -125,7 +135,8 @@ final class Compilation {
         command.addAll(options());
         command.addAll(List.of("-x", cuda ? "cu" : "c", file.matches("[-@].*") ? "./" + file : file));
         command.addAll(compiler.libraries());
-        scratch.run(scratch.process(command, folder), log -> log.replace(scratch.resolve("include") + "/", ""));
+        List<String> warnings =
+                scratch.run(scratch.process(command, folder), log -> log.replace(scratch.resolve("include") + "/", ""));
         List<String> inputs = RULE_WORD
                 .matcher(new String(Files.readAllBytes(rule), UTF_8))
                 .results()
@@ -138,7 +149,7 @@ final class Compilation {
         if (compiler.command().contains("-S")) {
             Ptx.checkDefined(new String(bytes, UTF_8), file);
         }
-        return new Result(bytes, inputs);
+        return new Result(bytes, inputs, warnings);
     }
 
     private Result runTranslated(Compiler compiler, SourceFiles files, NameGuards nameGuards, Scratch scratch)
@@ -152,11 +163,11 @@ final class Compilation {
         if (compiler.kind() == Compiler.Kind.NVRTC) {
             NvrtcProcess.prepare(process, scratch.folder());
         }
-        scratch.run(process, CudaDialect::asInC);
+        List<String> warnings = scratch.run(process, CudaDialect::asInC);
         String ptx = new String(Files.readAllBytes(scratch.resolve("image")), UTF_8);
         Ptx.checkDefined(ptx, file);
         ptx = Ptx.withOldestVersion(CudaDialect.withSourceNames(ptx), toolchain.processor());
-        return new Result(ptx.getBytes(UTF_8), inputsOf(files));
+        return new Result(ptx.getBytes(UTF_8), inputsOf(files), warnings);
     }
 
     private Result runStated(Compiler compiler, SourceFiles files, NameGuards nameGuards, Scratch scratch)
@@ -170,7 +181,7 @@ final class Compilation {
                 .source()
                 .toString();
         Files.write(scratch.resolve("kernels.c"), text.getBytes(UTF_8));
-        scratch.run(flatProcess(compiler, scratch), UnaryOperator.identity());
+        List<String> warnings = scratch.run(flatProcess(compiler, scratch), UnaryOperator.identity());
         Path image = scratch.resolve("image");
         if (!Files.isRegularFile(image) || Files.size(image) == 0) {
             throw new OffloadException(
@@ -178,7 +189,7 @@ final class Compilation {
                     file + " did not compile: " + compiler.command().getFirst()
                             + " succeeded, but wrote no file named image");
         }
-        return new Result(UserFiles.read(image, ImageFile.LARGEST), inputsOf(files));
+        return new Result(UserFiles.read(image, ImageFile.LARGEST), inputsOf(files), warnings);
     }
 
     /** For a compiler that is given one text with the headers written in. */

@@ -1,5 +1,7 @@
 package org.offload4j.runtime.compile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +26,8 @@ import org.offload4j.runtime.compile.source.Digests;
  * Keeps compiled images in a folder that processes can share.
  *
  * <p>An entry is one file, put in place by an atomic rename. It lists the headers that the source included or asked for, with
- * their digests, and the paths at which a new file would be found instead. Then it holds the image and its digest. An entry
+ * their digests, and the paths at which a new file would be found instead. Then it holds the warnings, the image and
+ * their digest. An entry
  * that is stale, damaged or unreadable is a miss, and a cache that cannot be written is no error.
  */
 final class CompileCache {
@@ -49,7 +53,7 @@ final class CompileCache {
     }
 
     /** Finds an image. Relative headers are looked for in {@code base}, so an entry serves a copy of its sources too. */
-    Optional<byte[]> find(String key, Path base) {
+    Optional<Compilation.Result> find(String key, Path base) {
         try (var in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(folder.resolve(key + SUFFIX))))) {
             for (int headers = in.readInt(); headers > 0; headers--) {
                 Path header = base.resolve(in.readUTF());
@@ -60,9 +64,13 @@ final class CompileCache {
                     return Optional.empty();
                 }
             }
+            List<String> warnings = new ArrayList<>();
+            for (int count = in.readInt(); count > 0; count--) {
+                warnings.add(in.readUTF());
+            }
             String digest = in.readUTF();
-            byte[] image = in.readAllBytes();
-            return Digests.of(List.of(image)).equals(digest) ? Optional.of(image) : Optional.empty();
+            return Optional.of(new Compilation.Result(in.readAllBytes(), List.of(), warnings))
+                    .filter(result -> digestOf(result).equals(digest));
         } catch (IOException | InvalidPathException e) {
             return Optional.empty();
         }
@@ -85,7 +93,11 @@ final class CompileCache {
                     return;
                 }
             }
-            out.writeUTF(Digests.of(List.of(result.image())));
+            out.writeInt(result.warnings().size());
+            for (String warning : result.warnings()) {
+                out.writeUTF(warning);
+            }
+            out.writeUTF(digestOf(result));
             out.write(result.image());
             Files.createDirectories(
                     folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -94,6 +106,10 @@ final class CompileCache {
         } catch (IOException | UncheckedIOException | InvalidPathException e) {
             System.getLogger("org.offload4j").log(System.Logger.Level.DEBUG, "an image was not cached", e);
         }
+    }
+
+    private static String digestOf(Compilation.Result result) {
+        return Digests.of(List.of(result.warnings().toString().getBytes(UTF_8), result.image()));
     }
 
     private void write(Path entry, byte[] bytes) throws IOException {

@@ -62,13 +62,27 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
      * condition. NEC's compiler and a backend's own get no flag, since theirs are not known.
      */
     Compiler forJava() {
-        List<String> flags = kind.translates()
-                ? List.of("--fmad=false")
-                : command.contains("-fno-math-errno") && kind == Kind.C
-                        ? List.of("-ffp-contract=off", "-fno-trapping-math")
-                        : List.of();
+        if (kind.translates()) {
+            return with("--fmad=false");
+        }
+        return isGccOrClang() ? with("-ffp-contract=off", "-fno-trapping-math") : this;
+    }
+
+    /**
+     * Not -ffast-math, which drops the tests for NaN and links code that changes the floating-point mode. NVIDIA's compilers
+     * have no such flag. A backend's own compiler gets a pragma from offload.h, if it is built on clang.
+     */
+    Compiler reassociating() {
+        return isGccOrClang() ? with("-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math") : this;
+    }
+
+    private boolean isGccOrClang() {
+        return kind == Kind.C && command.contains("-fno-math-errno");
+    }
+
+    private Compiler with(String... flags) {
         return new Compiler(
-                kind, Stream.concat(command.stream(), flags.stream()).toList(), libraries, identity);
+                kind, Stream.concat(command.stream(), Stream.of(flags)).toList(), libraries, identity);
     }
 
     Compiler forMachine(String machine) {

@@ -2,6 +2,7 @@ package org.offload4j.runtime.compile;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.offload4j.Capability;
 import org.offload4j.DeviceInfo;
@@ -33,11 +34,11 @@ public record DeviceCode(String device, DeviceInfo info, Optional<CodeFormat> fo
         return new DeviceCode(device, info, format);
     }
 
-    /** Blocks while a compiler runs. */
-    public Image compile(KernelSource source, KernelCompiler compiler) {
+    /** Blocks while a compiler runs, and passes on its warnings. */
+    public Image compile(KernelSource source, KernelCompiler compiler, Consumer<String> warnings) {
         String file = source.path().toString();
         if (format.isEmpty()) {
-            return read(file, compiler.compileFor(source, info.architecture()));
+            return read(file, compiler.compileFor(source, info.architecture(), warnings));
         }
         Target.Stated target = Toolchain.targetOf(format.get());
         if (takesSource()) {
@@ -46,7 +47,7 @@ public record DeviceCode(String device, DeviceInfo info, Optional<CodeFormat> fo
             return FlatSource.of(
                     source, target, layer, isOpenCl, info.capabilities().contains(Capability.HEAP));
         }
-        byte[] image = compiler.compile(source, compiler.toolchain(source, format.get()));
+        byte[] image = compiler.compile(source, compiler.toolchain(source, format.get()), warnings);
         return read(file, OffloadContainer.pack(target.triple(), target.architecture(), image));
     }
 

@@ -25,6 +25,14 @@ final class FlatSource {
     private static final Pattern ALLOCATION = Pattern.compile("\\b(offload_)?(malloc|calloc|free)\\b");
     private static final Pattern BLOCK_OPERATION = Pattern.compile("offload_block_(?!id|size|count)");
 
+    /** OpenCL's own option for this would also let a driver flush subnormal numbers and ignore the maths functions' bounds. */
+    private static final String REASSOCIATE = """
+            #define OFFLOAD_FAST_MATH 1
+            #if __clang_major__ >= 11
+            #pragma clang fp reassociate(on)
+            #endif
+            """;
+
     private FlatSource() {}
 
     /**
@@ -52,7 +60,7 @@ final class FlatSource {
                 files.mention(BLOCK_OPERATION) ? "#define OFFLOAD__NEEDS_SLOTS" : "",
                 "#define OFFLOAD__SOURCE offload__source",
                 marks.contains(Image.Mark.USES_HEAP) ? "" : "#define OFFLOAD__NO_HEAP",
-                body);
+                (files.mayReassociate() ? REASSOCIATE : "") + body);
         return new Image(target, text.getBytes(UTF_8), Map.of(), Map.of(), marks);
     }
 

@@ -2,7 +2,10 @@ package org.offload4j.runtime.compile;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.offload4j.ErrorCode;
 import org.offload4j.ImageInfo;
@@ -28,18 +31,25 @@ public final class ImageTools implements Images {
     }
 
     @Override
-    public byte[] compile(KernelSource given, List<String> targets) {
+    public byte[] compile(KernelSource source, List<String> targets) {
+        return compile(source, targets, _ -> {});
+    }
+
+    @Override
+    public byte[] compile(KernelSource given, List<String> targets, Consumer<String> warnings) {
         if (targets.isEmpty()) {
             throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "no target was given");
         }
         KernelSource source = translate(given);
         // Every name is checked before the first compiler runs.
-        return pack(
-                source,
-                targets.stream()
-                        .distinct()
-                        .flatMap(target -> toolchains(source, target).stream())
-                        .toList());
+        List<Toolchain> toolchains = targets.stream()
+                .distinct()
+                .flatMap(target -> toolchains(source, target).stream())
+                .toList();
+        Set<String> different = new LinkedHashSet<>();
+        byte[] container = pack(source, toolchains, different::add);
+        different.forEach(warnings);
+        return container;
     }
 
     @Override
@@ -68,11 +78,11 @@ public final class ImageTools implements Images {
         return stated.isEmpty() ? List.of(compiler.toolchain(source, target)) : stated;
     }
 
-    byte[] pack(KernelSource source, List<Toolchain> toolchains) {
+    byte[] pack(KernelSource source, List<Toolchain> toolchains, Consumer<String> warnings) {
         ByteArrayOutputStream container = new ByteArrayOutputStream();
         for (Toolchain toolchain : toolchains) {
             container.writeBytes(OffloadContainer.pack(
-                    toolchain.triple(), toolchain.processor(), compiler.compile(source, toolchain)));
+                    toolchain.triple(), toolchain.processor(), compiler.compile(source, toolchain, warnings)));
         }
         return container.toByteArray();
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.offload4j.ErrorCode;
@@ -55,12 +56,13 @@ public final class KernelCompiler {
     }
 
     /** Compiles for the target that suits a device best. */
-    public byte[] compileFor(KernelSource source, String architecture) {
-        return compile(source, isCuda(source) ? architecture : Toolchain.targetFor(architecture));
+    byte[] compileFor(KernelSource source, String architecture, Consumer<String> warnings) {
+        String target = isCuda(source) ? architecture : Toolchain.targetFor(architecture);
+        return compile(source, toolchain(source, target), warnings);
     }
 
     public byte[] compile(KernelSource source, String target) {
-        return compile(source, toolchain(source, target));
+        return compile(source, toolchain(source, target), _ -> {});
     }
 
     Toolchain toolchain(KernelSource source, String target) {
@@ -85,7 +87,7 @@ public final class KernelCompiler {
         return source.path().toString().endsWith(".cu");
     }
 
-    byte[] compile(KernelSource source, Toolchain toolchain) {
+    byte[] compile(KernelSource source, Toolchain toolchain, Consumer<String> warnings) {
         Instant started = Instant.now();
         byte[] text = source.text()
                 .map(given -> given.getBytes(UTF_8))
@@ -108,17 +110,20 @@ public final class KernelCompiler {
                         DeviceHeaders.DIGEST)
                 .toString();
         String key = Digests.of(List.of(text, settings.getBytes(UTF_8)));
-        return cache.find(key, compilation.folder()).orElseGet(() -> {
+        Compilation.Result built = cache.find(key, compilation.folder()).orElseGet(() -> {
             Compilation.Result result = compilation.run(headerFolders);
             Path base = compilation.folder();
             ProbedPaths.of(source, result.inputs(), headerFolders, base).ifPresent(probed -> {
                 List<String> present = new ArrayList<>(result.inputs());
                 List<String> absent = new ArrayList<>(shadowingPaths(present, headerFolders, base));
                 probed.forEach(path -> (Files.exists(base.resolve(path)) ? present : absent).add(path));
-                cache.store(key, base, new Compilation.Result(result.image(), present), absent, started);
+                cache.store(
+                        key, base, new Compilation.Result(result.image(), present, result.warnings()), absent, started);
             });
-            return result.image();
+            return result;
         });
+        built.warnings().forEach(warnings);
+        return built.image();
     }
 
     /** Identifies the source in its images. With no definitions, this is what sha256sum gives for the file. */

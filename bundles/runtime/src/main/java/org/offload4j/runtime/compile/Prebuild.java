@@ -43,7 +43,7 @@ public final class Prebuild {
         try {
             Files.write(
                     Path.of(source.toString().replaceFirst("c$", "bin")),
-                    tools.pack(KernelSource.file(source), toolchains));
+                    tools.pack(KernelSource.file(source), toolchains, System.err::println));
         } catch (OffloadException e) {
             // An old clang, or one without lld, must not stop the build. The tests notice a missing file.
             System.err.println("offload: not prebuilt for GPUs: "

@@ -53,8 +53,8 @@ final class Scratch implements AutoCloseable {
         return builder;
     }
 
-    /** Runs a compiler to its end. If it fails, this throws with its diagnostics, as {@code tidy} rewrites them. */
-    void run(ProcessBuilder builder, UnaryOperator<String> tidy) throws IOException {
+    /** Runs a compiler to its end, and gives its warnings or throws its errors. {@code tidy} rewrites both. */
+    List<String> run(ProcessBuilder builder, UnaryOperator<String> tidy) throws IOException {
         Path log = resolve("log");
         builder.redirectInput(new File("/dev/null")).redirectErrorStream(true).redirectOutput(log.toFile());
         int status;
@@ -69,12 +69,14 @@ final class Scratch implements AutoCloseable {
                 kill(process);
             }
         }
-        if (status != 0) {
-            try (InputStream in = Files.newInputStream(log)) {
-                throw failure(
-                        status, ParameterRule.explain(tidy.apply(new String(in.readNBytes(MOST_LOG_BYTES), UTF_8))));
-            }
+        String diagnostics;
+        try (InputStream in = Files.newInputStream(log)) {
+            diagnostics = tidy.apply(new String(in.readNBytes(MOST_LOG_BYTES), UTF_8));
         }
+        if (status != 0) {
+            throw failure(status, ParameterRule.explain(diagnostics));
+        }
+        return CompilerWarnings.in(diagnostics);
     }
 
     /** The children are listed first, since they cannot be found once their parent has gone. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -193,7 +194,9 @@ public final class DeviceHandle implements Device {
     }
 
     private Program compile(String file, KernelSource source, @Nullable ClassLoader exceptions) {
-        return load(file, code().compile(source, compiler), exceptions);
+        List<String> warnings = new ArrayList<>();
+        Image image = code().compile(source, compiler, warnings::add);
+        return load(file, image, exceptions, warnings);
     }
 
     @Override
@@ -215,14 +218,14 @@ public final class DeviceHandle implements Device {
     }
 
     private Program load(String file, Image image) {
-        return load(file, image, null);
+        return load(file, image, null, List.of());
     }
 
-    private Program load(String file, Image image, @Nullable ClassLoader exceptions) {
+    private Program load(String file, Image image, @Nullable ClassLoader exceptions, List<String> warnings) {
         LoadedProgram program = slot.programs().load(owner, file, image);
         try {
             program.findExceptionsIn(exceptions);
-            Program handle = new ProgramHandle(this, program);
+            Program handle = new ProgramHandle(this, program, warnings);
             synchronized (this) {
                 checkOpen();
                 programs.add(program);

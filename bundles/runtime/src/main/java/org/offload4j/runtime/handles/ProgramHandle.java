@@ -1,10 +1,12 @@
 package org.offload4j.runtime.handles;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.Kernel;
 import org.offload4j.Program;
 import org.offload4j.runtime.buffer.ElementType;
+import org.offload4j.runtime.compile.CompilerWarnings;
 import org.offload4j.runtime.image.GlobalSymbol;
 import org.offload4j.runtime.kernel.GlobalVariable;
 import org.offload4j.runtime.kernel.LoadedProgram;
@@ -13,10 +15,13 @@ import org.offload4j.runtime.kernel.LoadedProgram;
 final class ProgramHandle implements Program {
     private final DeviceHandle device;
     private final LoadedProgram program;
+    private final List<String> warnings;
 
-    ProgramHandle(DeviceHandle device, LoadedProgram program) {
+    /** The warnings are those of the runtime's own compiler. */
+    ProgramHandle(DeviceHandle device, LoadedProgram program, List<String> warnings) {
         this.device = device;
         this.program = program;
+        this.warnings = List.copyOf(warnings);
     }
 
     @Override
@@ -37,6 +42,14 @@ final class ProgramHandle implements Program {
             return new BufferHandle<>(device, variable, ElementType.BYTE, 0, symbol.bytes(), symbol.readOnly())
                     .as(arrayType);
         });
+    }
+
+    @Override
+    public List<String> warnings() {
+        return device.tracer
+                .call(this, "warnings")
+                .get(() -> Stream.concat(warnings.stream(), CompilerWarnings.in(program.buildLog()).stream())
+                        .toList());
     }
 
     @Override

@@ -158,6 +158,16 @@ public final class LoadedProgram extends Resource {
         return kernels.computeIfAbsent(symbol.name(), _ -> new LoadedKernel(this, symbol, loaded, context.advice()));
     }
 
+    /** What the driver wrote, if it built the program from source. */
+    public String buildLog() {
+        return device.insideGate(this::readBuildLog);
+    }
+
+    private synchronized String readBuildLog() {
+        DriverProgram loaded = loadedIfOpen();
+        return device.call(_ -> loaded.buildLog());
+    }
+
     public GlobalVariable global(String name) {
         device.require(Capability.GLOBALS, "globals");
         GlobalSymbol symbol = image.globals().get(name);

@@ -48,7 +48,8 @@ class DeviceCodeTest {
     }
 
     private String compile(CodeFormat format, KernelSource source) {
-        return new String(device("acme1", format).compile(source, compiler()).bytes(), UTF_8);
+        return new String(
+                device("acme1", format).compile(source, compiler(), _ -> {}).bytes(), UTF_8);
     }
 
     private static void assertFails(ThrowingCallable call, ErrorCode code, String words) {
@@ -154,7 +155,9 @@ class DeviceCodeTest {
     @Test
     void aReleasedOpenClBackendStillGetsSource() {
         DeviceCode released = device("opencl");
-        assertThat(released.compile(SOURCE, compiler()).bytes()).asString(UTF_8).contains("#define OFFLOAD_H");
+        assertThat(released.compile(SOURCE, compiler(), _ -> {}).bytes())
+                .asString(UTF_8)
+                .contains("#define OFFLOAD_H");
         assertFails(() -> released.read("k.bin", new byte[1]), ErrorCode.UNSUPPORTED, "takes no built images");
         assertThat(released.mismatchWith(device("opencl", new CodeFormat("opencl", "opencl-c", List.of(), ""))))
                 .isEmpty();

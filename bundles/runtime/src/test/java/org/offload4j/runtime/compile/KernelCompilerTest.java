@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -147,6 +148,37 @@ class KernelCompilerTest {
         assertThat(kernelsOf(given)).containsExactly("far");
         sources("my kernels/sub", "near");
         assertThat(kernelsOf(given)).containsExactly("near");
+    }
+
+    @Test
+    void fastMathIsPartOfTheKey() throws IOException {
+        Files.writeString(source, """
+            #include <offload.h>
+            #ifdef __ASSOCIATIVE_MATH__
+            OFFLOAD_KERNEL(fast) {}
+            #else
+            OFFLOAD_KERNEL(exact) {}
+            #endif
+            """);
+        assertThat(kernelsOf(source)).containsExactly("exact");
+        assertThat(kernelsOf(KernelSource.file(source).fastMath())).containsExactly("fast");
+        assertThat(kernelsOf(source)).containsExactly("exact");
+        assertThat(runs()).isEqualTo(2);
+    }
+
+    @Test
+    void theCacheKeepsTheWarnings() throws IOException {
+        KernelSource careless =
+                KernelSource.text("k.c", "#include <offload.h>\nOFFLOAD_KERNEL(k, int *x) {\n  *x /= 0;\n}\n");
+        List<String> warnings = new ArrayList<>();
+        for (int i = 0; i < 2; i++) {
+            new KernelCompiler(environment).compileFor(careless, HostCpu.ARCHITECTURE, warnings::add);
+        }
+        assertThat(runs()).isOne();
+        assertThat(warnings).hasSize(2).containsOnly(warnings.getFirst());
+        assertThat(warnings.getFirst())
+                .startsWith("k.c:3:6: warning: division by zero")
+                .contains("*x /= 0;");
     }
 
     @Test

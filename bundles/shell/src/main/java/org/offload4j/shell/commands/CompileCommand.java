@@ -1,6 +1,7 @@
 package org.offload4j.shell.commands;
 
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -19,14 +20,16 @@ import org.offload4j.shell.Problems;
 /** The {@code compile} command. */
 public final class CompileCommand {
     private static final String PRINT = "--print";
+    private static final String FAST_MATH = "--fast-math";
 
-    public static final List<String> OPTIONS = List.of("--targets", "-o", "-D", "-I", PRINT);
+    public static final List<String> OPTIONS = List.of("--targets", "-o", "-D", "-I", FAST_MATH, PRINT);
 
     static final String HELP = """
         FILE -o OUT, with options anywhere
           --targets LIST    host, x86-64, x86-64-v3, sm_80, gfx942, ve, ve3 and the like, with commas; default: host
           -D NAME[=VALUE]   define a macro
           -I DIR            look for headers there, or for classes if FILE is .java or .class
+          --fast-math       let the compiler regroup sums and products of reals
           --print           in place of -o: print the C that a .java or .class file becomes\
         """;
 
@@ -54,8 +57,11 @@ public final class CompileCommand {
         if (!OPTIONS.contains(name)) {
             throw Problems.invalid("unknown option " + word + USAGE);
         }
-        if (word.equals(PRINT)) {
-            options.put(PRINT, List.of());
+        if (name.equals(PRINT) || name.equals(FAST_MATH)) {
+            if (!word.equals(name)) {
+                throw Problems.invalid(name + " takes no value");
+            }
+            options.put(name, List.of());
             return;
         }
         String value =
@@ -66,7 +72,7 @@ public final class CompileCommand {
         options.computeIfAbsent(name, absent -> new ArrayList<>()).add(value);
     }
 
-    String run(Images images) {
+    String run(Images images, PrintStream err) {
         KernelSource source = KernelSource.file(folder.resolve(one(files, "source file")));
         for (String definition : values("-D")) {
             String[] parts = definition.split("=", 2);
@@ -74,6 +80,9 @@ public final class CompileCommand {
         }
         for (String include : values("-I")) {
             source = source.include(folder.resolve(include));
+        }
+        if (options.containsKey(FAST_MATH)) {
+            source = source.fastMath();
         }
         if (options.containsKey(PRINT)) {
             if (options.containsKey("-o")) {
@@ -90,7 +99,7 @@ public final class CompileCommand {
                 .map(String::strip)
                 .distinct()
                 .toList();
-        byte[] container = images.compile(source, targets);
+        byte[] container = images.compile(source, targets, err::println);
         write(container, out, source.path());
         return "wrote " + out + ", " + Reports.size(container.length) + ", for " + String.join(", ", targets);
     }

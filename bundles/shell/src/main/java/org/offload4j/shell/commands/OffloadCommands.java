@@ -106,14 +106,14 @@ public final class OffloadCommands {
     public void run(CommandSession session, @Descriptor(RunRequest.HELP) String... words) {
         RunRequest request =
                 RunRequest.parse(Stream.of(words).map(String::valueOf).toList(), folder(session));
-        KernelRun.run(request, runtime.offload(), System.out);
+        KernelRun.run(request, runtime.offload(), System.out, System.err);
     }
 
     @Descriptor("build a kernel source for several targets, into one file")
     public void compile(CommandSession session, @Descriptor(CompileCommand.HELP) String... words) {
         System.out.println(
                 new CompileCommand(Stream.of(words).map(String::valueOf).toList(), folder(session))
-                        .run(runtime.offload().images()));
+                        .run(runtime.offload().images(), System.err));
     }
 
     @Descriptor("list the targets, kernels and globals of an image")

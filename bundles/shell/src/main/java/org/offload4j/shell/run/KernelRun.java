@@ -15,6 +15,7 @@ import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
+import org.offload4j.KernelSource;
 import org.offload4j.Launch;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
@@ -35,11 +36,13 @@ public final class KernelRun {
 
     private KernelRun() {}
 
-    public static void run(RunRequest request, Offload offload, PrintStream out) {
+    public static void run(RunRequest request, Offload offload, PrintStream out, PrintStream err) {
         try (Arena arena = Arena.ofShared();
                 Offload scope = offload.newScope()) {
             Device device = request.device().map(scope::device).orElseGet(scope::defaultDevice);
-            Kernel kernel = program(device, request.file()).kernel(request.kernel());
+            Program program = program(device, request);
+            program.warnings().forEach(err::println);
+            Kernel kernel = program.kernel(request.kernel());
             Object[] arguments = convert(request, kernel, arena);
             Grid grid = request.grid(longestBuffer(arguments));
 
@@ -66,8 +69,15 @@ public final class KernelRun {
         }
     }
 
-    private static Program program(Device device, Path file) {
-        return file.toString().matches("(?is).*\\.(c|cu|cl|java|class)") ? device.compile(file) : device.load(file);
+    private static Program program(Device device, RunRequest request) {
+        Path file = request.file();
+        if (file.toString().matches("(?is).*\\.(c|cu|cl|java|class)")) {
+            KernelSource source = KernelSource.file(file);
+            return device.compile(request.fastMath() ? source.fastMath() : source);
+        } else if (request.fastMath()) {
+            throw Problems.invalid("--fast-math is for source, and " + file + " is built already");
+        }
+        return device.load(file);
     }
 
     /** Gives a number for each scalar, a {@link HostArray} for each buffer, and a segment for each aggregate. */

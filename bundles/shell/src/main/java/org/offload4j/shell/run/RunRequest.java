@@ -23,7 +23,9 @@ import org.offload4j.shell.data.Buffers;
  * @param options the value of each option that was given
  */
 public record RunRequest(Path folder, Path file, String kernel, List<String> arguments, Map<String, String> options) {
-    public static final List<String> OPTIONS = List.of("--device", "--grid", "--block", "--shared", "--out");
+    private static final String FAST_MATH = "--fast-math";
+
+    public static final List<String> OPTIONS = List.of("--device", "--grid", "--block", "--shared", "--out", FAST_MATH);
 
     public static final String HELP = """
             FILE KERNEL [ARG...], with options anywhere
@@ -33,8 +35,9 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
                      --device DEVICE   default: the first accelerator, or else the host
                      --grid N[xM[xK]]  default: the length of the longest buffer
                      --block N[xM[xK]] default: the runtime chooses
-            --shared BYTES    dynamic shared memory for each block
-                     --out DIR         also save each result as DIR/NAME.npy\
+                     --shared BYTES    dynamic shared memory for each block
+                     --out DIR         also save each result as DIR/NAME.npy
+                     --fast-math       let the compiler regroup sums and products of reals\
             """;
 
     public static RunRequest parse(List<String> words, Path folder) {
@@ -68,7 +71,10 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
         if (!OPTIONS.contains(name)) {
             throw Problems.invalid("unknown option " + name + "; run has " + String.join(", ", OPTIONS));
         }
-        String value = parts.length == 2 ? parts[1] : rest.poll();
+        if (name.equals(FAST_MATH) && parts.length == 2) {
+            throw Problems.invalid(name + " takes no value");
+        }
+        String value = name.equals(FAST_MATH) ? "on" : parts.length == 2 ? parts[1] : rest.poll();
         if (value == null || value.isEmpty() || value.startsWith("--")) {
             throw Problems.invalid(name + " needs a value");
         }
@@ -95,6 +101,10 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
 
     Optional<String> device() {
         return Optional.ofNullable(options.get("--device"));
+    }
+
+    boolean fastMath() {
+        return options.containsKey(FAST_MATH);
     }
 
     Optional<Path> out() {

@@ -50,6 +50,22 @@ class KernelToolsIT extends InFolder {
     }
 
     @Test
+    void showsWarningsAndPassesFastMathOn() throws IOException {
+        Files.writeString(folder.resolve("k.c"), """
+            #include <offload.h>
+            #warning unfinished
+            OFFLOAD_KERNEL(k, int *fast) { *fast = OFFLOAD_FAST_MATH; }
+            """);
+        Command result = offload(
+                "-c",
+                "run k.c --fast-math k zeros:1; compile --fast-math k.c --targets host,host -o k.bin; run k.bin k zeros:1");
+        assertThat(result.out()).as(result.err()).startsWith("fast = [1]").endsWith("fast = [1]\n");
+        assertThat(result.err().lines().filter(line -> !line.startsWith(" ")))
+                .hasSize(2)
+                .allMatch(line -> line.matches("k.c:2:2: warning: .*unfinished.*"));
+    }
+
+    @Test
     void badRequestsGetOneLine() throws IOException {
         assertEachFails(
                 "compile saxpy.c", "expected one -o",
@@ -60,6 +76,11 @@ class KernelToolsIT extends InFolder {
                 "compile saxpy.c -o out --targets host,z80", "unknown target 'z80'",
                 "compile saxpy.c -o out --targets ve", "install NEC's package",
                 "compile saxpy.c -o out -O2", "unknown option -O2",
+                "compile saxpy.c -o out --fast-math=0", "--fast-math takes no value",
+                "compile K.java -o out --fast-math", "allows no fast math",
+                "run K.java k --fast-math", "allows no fast math",
+                "run saxpy.c saxpy --fast-math=0", "--fast-math takes no value",
+                "run k.bin k --fast-math", "is built already",
                 "inspect saxpy.c", "not an ELF file, PTX",
                 "inspect out", "no such file",
                 "run saxpy.c saxpy 1 1 1 1 --shared 16", "not a grid kernel");

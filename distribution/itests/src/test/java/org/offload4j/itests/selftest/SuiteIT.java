@@ -127,7 +127,8 @@ class SuiteIT {
                         DeviceDriver.class, DriverQueue.class, DriverProgram.class, DriverKernel.class)
                 .flatMap(type ->
                         Stream.of(type.getMethods()).map(method -> type.getSimpleName() + "." + method.getName()))
-                .filter(name -> !name.matches(".*\\.(afterQueues|builtKernels|deinit|sizeStack|sizeVendorHeap)"))
+                .filter(name ->
+                        !name.matches(".*\\.(afterQueues|buildLog|builtKernels|deinit|sizeStack|sizeVendorHeap)"))
                 .toList();
         assertThat(Defects.all().stream().flatMap(defect -> defect.calls().keySet().stream()))
                 .containsAll(operations);

@@ -36,6 +36,10 @@ public final class SourceFiles {
         this.layer = layer;
         checkFolders(source);
         add(source.path(), source.text().orElseGet(() -> read(source.path())));
+        if (mayReassociate() && isFromJava()) {
+            throw new OffloadException(
+                    ErrorCode.INVALID_ARGUMENT, source.path() + " is from Java, whose arithmetic allows no fast math");
+        }
     }
 
     public static void checkFolders(KernelSource source) {
@@ -108,6 +112,11 @@ public final class SourceFiles {
     /** Whether the source was translated from Java. */
     public boolean isFromJava() {
         return mention(JAVA_HEADER);
+    }
+
+    /** Whether {@link KernelSource#fastMath} was asked for. */
+    public boolean mayReassociate() {
+        return "1".equals(source.definitions().get("OFFLOAD_FAST_MATH"));
     }
 
     /** Whether the source uses __has_include. A compiler that is given one flat text cannot see the user's headers. */
