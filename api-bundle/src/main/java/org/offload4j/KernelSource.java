@@ -11,19 +11,26 @@ import java.util.stream.Stream;
 public final class KernelSource {
     private final Path path;
     private final Optional<String> text;
+    private final Map<String, String> headers;
     private final Map<String, String> definitions;
     private final List<Path> includeFolders;
 
-    private KernelSource(Path path, Optional<String> text, Map<String, String> definitions, List<Path> includeFolders) {
+    private KernelSource(
+            Path path,
+            Optional<String> text,
+            Map<String, String> headers,
+            Map<String, String> definitions,
+            List<Path> includeFolders) {
         this.path = path;
         this.text = text;
+        this.headers = Map.copyOf(headers);
         this.definitions = Map.copyOf(definitions);
         this.includeFolders = includeFolders;
     }
 
     /** A file, which is read when it is compiled. */
     public static KernelSource file(Path file) {
-        return new KernelSource(file, Optional.empty(), Map.of(), List.of());
+        return new KernelSource(file, Optional.empty(), Map.of(), Map.of(), List.of());
     }
 
     /** Source text, with a file name for messages, such as {@code scale.c}. */
@@ -31,7 +38,21 @@ public final class KernelSource {
         if (name.isEmpty() || name.matches("(?s).*[/\\x00].*|\\.\\.?")) {
             throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "'" + name + "' is not a plain file name");
         }
-        return new KernelSource(Path.of(name), Optional.of(text), Map.of(), List.of());
+        return new KernelSource(Path.of(name), Optional.of(text), Map.of(), Map.of(), List.of());
+    }
+
+    /**
+     * A resource in UTF-8, named as for {@link Class#getResource}: in the class's package, unless the name starts with a
+     * slash. A named module need not open that package.
+     *
+     * <p>An {@code #include "name.h"} is found among the same resources, relative to the file that has it, unless a macro gives
+     * the name. The source and those headers are read now, so the result keeps no class loader alive.
+     *
+     * @throws OffloadException with {@link ErrorCode#NOT_FOUND} if there is no such resource
+     */
+    public static KernelSource resource(Class<?> neighbour, String name) {
+        SourceResources found = new SourceResources(neighbour, name);
+        return new KernelSource(found.path(), Optional.of(found.text()), found.headers(), Map.of(), List.of());
     }
 
     /** This source with a macro, whose value is the object's text. Throws {@link OffloadException} unless that is one line. */
@@ -44,7 +65,7 @@ public final class KernelSource {
         }
         Map<String, String> more = new HashMap<>(definitions);
         more.put(name, value.toString());
-        return new KernelSource(path, text, more, includeFolders);
+        return new KernelSource(path, text, headers, more, includeFolders);
     }
 
     /** This source with one more folder of headers. */
@@ -52,6 +73,7 @@ public final class KernelSource {
         return new KernelSource(
                 path,
                 text,
+                headers,
                 definitions,
                 Stream.concat(includeFolders.stream(), Stream.of(folder)).toList());
     }
@@ -66,7 +88,7 @@ public final class KernelSource {
         return define("OFFLOAD_FAST_MATH", 1);
     }
 
-    /** The file, or for text only a name to show in messages. */
+    /** The file. For text it is only a name to show in messages, and for a resource its full name. */
     public Path path() {
         return path;
     }
@@ -74,6 +96,11 @@ public final class KernelSource {
     /** The source, unless it is to be read from the file. */
     public Optional<String> text() {
         return text;
+    }
+
+    /** The text of each header that was found beside a {@linkplain #resource resource}, by its full name. */
+    public Map<String, String> headers() {
+        return headers;
     }
 
     /** The macros, with their values. */

@@ -1,6 +1,5 @@
 package org.offload4j.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -31,7 +30,7 @@ final class Kernels {
     }
 
     static Loaded loadWithOrigin(Device device, String name) {
-        KernelSource source = KernelSource.text(name + ".c", new String(resource(name + ".c"), UTF_8));
+        KernelSource source = KernelSource.resource(Kernels.class, name + ".c");
         try {
             return new Loaded(device.compile(source), COMPILED);
         } catch (OffloadException e) {
@@ -48,7 +47,9 @@ final class Kernels {
     /** A missing compiler and a rejected source give the same error code, but no compiler that can serve rejects this. */
     private static boolean hasCompiler(Device device) {
         try {
-            device.compile(KernelSource.text("empty.c", "#include <offload.h>\n"))
+            // The macro keeps the cache from answering in the compiler's place.
+            device.compile(KernelSource.text("empty.c", "#include <offload.h>\n")
+                            .define("NOW", System.nanoTime()))
                     .close();
             return true;
         } catch (OffloadException e) {

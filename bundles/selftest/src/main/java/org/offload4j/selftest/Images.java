@@ -1,7 +1,5 @@
 package org.offload4j.selftest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -44,8 +42,7 @@ final class Images {
                 }
             }
         }
-        return device.compile(
-                KernelSource.text(name + ".c", new String(read(name + ".c").orElseThrow(), UTF_8)));
+        return device.compile(KernelSource.resource(Images.class, name + ".c"));
     }
 
     private static Optional<byte[]> read(String file) {

@@ -1,8 +1,5 @@
 package org.offload4j.examples;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -19,12 +16,11 @@ final class Kernels {
 
     /** Loads {@code NAME.c}. */
     static Program load(Device device, String name) {
-        try (InputStream prebuilt = Kernels.class.getResourceAsStream("/kernels/" + name + ".bin");
-                InputStream source = requireNonNull(Kernels.class.getResourceAsStream("/kernels/" + name + ".c"))) {
+        try (InputStream prebuilt = Kernels.class.getResourceAsStream("/kernels/" + name + ".bin")) {
             Optional<Program> program =
                     prebuilt == null ? Optional.empty() : ifSuitable(device, name, prebuilt.readAllBytes());
-            KernelSource text = KernelSource.text(name + ".c", new String(source.readAllBytes(), UTF_8));
-            return program.orElseGet(() -> device.compile(text));
+            return program.orElseGet(
+                    () -> device.compile(KernelSource.resource(Kernels.class, "/kernels/" + name + ".c")));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

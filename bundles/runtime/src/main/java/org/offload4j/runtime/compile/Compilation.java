@@ -124,8 +124,11 @@ final class Compilation {
         DeviceHeaders.writeTo(scratch.resolve("include"), nameGuards);
         Path folder = folder();
         if (source.text().isPresent()) {
-            folder = Files.createDirectory(scratch.resolve("source"));
-            Files.write(folder.resolve(file), source.text().get().getBytes(UTF_8));
+            Path root = scratch.resolve("source");
+            for (Map.Entry<String, String> header : source.headers().entrySet()) {
+                write(root.resolve(header.getKey()), header.getValue());
+            }
+            folder = write(root.resolve(source.path()), source.text().get());
         }
         List<String> command = new ArrayList<>(compiler.command());
         // CUDA C++ has a runtime of its own, whose headers would find our assert.h.
@@ -150,6 +153,13 @@ final class Compilation {
             Ptx.checkDefined(new String(bytes, UTF_8), file);
         }
         return new Result(bytes, inputs, warnings);
+    }
+
+    /** Returns the file's folder, which it makes. */
+    private static Path write(Path file, String text) throws IOException {
+        Path folder = Files.createDirectories(requireNonNull(file.getParent()));
+        Files.write(file, text.getBytes(UTF_8));
+        return folder;
     }
 
     private Result runTranslated(Compiler compiler, SourceFiles files, NameGuards nameGuards, Scratch scratch)

@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.offload4j.runtime.compile.source.Digests;
 
@@ -29,12 +30,16 @@ import org.offload4j.runtime.compile.source.Digests;
  * their digests, and the paths at which a new file would be found instead. Then it holds the warnings, the image and
  * their digest. An entry
  * that is stale, damaged or unreadable is a miss, and a cache that cannot be written is no error.
+ *
+ * <p>The first half of an entry's key is a digest of the request, and the second half one of the compilers. So a machine that has
+ * no compiler can find what any compiler has made of a request.
  */
 final class CompileCache {
     static final int MOST_ENTRIES = 512;
     private static final String SUFFIX = ".image";
 
     private static final String ABSENT = "";
+    private static final int HALF_KEY = 32;
 
     private final Path folder;
 
@@ -52,12 +57,39 @@ final class CompileCache {
         return new CompileCache((caches.isEmpty() ? Path.of(home, ".cache") : Path.of(caches)).resolve("offload4j"));
     }
 
+    /** The request is a digest of all that decides the image, but for the compilers. */
+    static String keyOf(String request, List<Compiler> compilers) {
+        return request.substring(0, HALF_KEY)
+                + Digests.of(List.of(compilers.toString().getBytes(UTF_8))).substring(0, HALF_KEY);
+    }
+
     /** Finds an image. Relative headers are looked for in {@code base}, so an entry serves a copy of its sources too. */
     Optional<Compilation.Result> find(String key, Path base) {
-        try (var in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(folder.resolve(key + SUFFIX))))) {
+        return read(folder.resolve(key + SUFFIX), base, _ -> false);
+    }
+
+    /** Finds the newest image for a request. Headers outside the user's folders may have gone with the compiler. */
+    Optional<Compilation.Result> findWithoutCompiler(String request, Path base, List<Path> headerFolders) {
+        Predicate<Path> wentWithIt = header ->
+                header.isAbsolute() && headerFolders.stream().noneMatch(header::startsWith) && !Files.exists(header);
+        try {
+            return newestFirst(request.substring(0, HALF_KEY)).stream()
+                    .flatMap(entry -> read(entry, base, wentWithIt).stream())
+                    .findFirst();
+        } catch (IOException | UncheckedIOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<Compilation.Result> read(Path entry, Path base, Predicate<Path> unchecked) {
+        try (var in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(entry)))) {
             for (int headers = in.readInt(); headers > 0; headers--) {
-                Path header = base.resolve(in.readUTF());
+                Path listed = Path.of(in.readUTF());
+                Path header = base.resolve(listed);
                 String expected = in.readUTF();
+                if (unchecked.test(listed)) {
+                    continue;
+                }
                 if (expected.equals(ABSENT)
                         ? Files.exists(header)
                         : !Digests.of(header).equals(expected)) {
@@ -123,17 +155,22 @@ final class CompileCache {
     }
 
     private void dropOldest() throws IOException {
+        for (Path entry : newestFirst("").stream().skip(MOST_ENTRIES).toList()) {
+            Files.deleteIfExists(entry);
+        }
+    }
+
+    private List<Path> newestFirst(String startOfKey) throws IOException {
         record Entry(Path file, long written) {}
-        List<Entry> entries;
         try (Stream<Path> files = Files.list(folder)) {
-            entries = files.filter(file -> String.valueOf(file.getFileName()).matches("[0-9a-f]{64}\\" + SUFFIX))
+            return files.filter(file -> {
+                        String name = String.valueOf(file.getFileName());
+                        return name.startsWith(startOfKey) && name.matches("[0-9a-f]{64}\\" + SUFFIX);
+                    })
                     .map(file -> new Entry(file, file.toFile().lastModified()))
                     .sorted(Comparator.comparingLong(Entry::written).reversed())
-                    .skip(MOST_ENTRIES)
+                    .map(Entry::file)
                     .toList();
-        }
-        for (Entry entry : entries) {
-            Files.deleteIfExists(entry.file());
         }
     }
 }

@@ -84,8 +84,4 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
         return new Compiler(
                 kind, Stream.concat(command.stream(), Stream.of(flags)).toList(), libraries, identity);
     }
-
-    Compiler forMachine(String machine) {
-        return new Compiler(kind, command, libraries, identity + machine);
-    }
 }

@@ -54,6 +54,19 @@ record GpuCompilers(Map<String, String> environment) {
         return found;
     }
 
+    /** The settings that {@link #forNvidia} follows. */
+    String choiceForNvidia() {
+        return String.join(
+                "\0",
+                nvrtcSetting().map(Setting::text).orElse(""),
+                environment.getOrDefault("OFFLOAD_NVCC", ""),
+                environment.getOrDefault("OFFLOAD_CLANG", ""));
+    }
+
+    private static Optional<Setting> nvrtcSetting() {
+        return SettingSearch.find("nvrtc", "OFFLOAD_NVRTC");
+    }
+
     Compiler clangForNvidia(String target) {
         return clang(Toolchain.NVIDIA, "-march=" + target + " --cuda-feature=+ptx" + Ptx.versionFor(target) + " -S");
     }
@@ -82,7 +95,7 @@ record GpuCompilers(Map<String, String> environment) {
     }
 
     private List<String> nvrtc() {
-        Optional<Setting> setting = SettingSearch.find("nvrtc", "OFFLOAD_NVRTC");
+        Optional<Setting> setting = nvrtcSetting();
         if (setting.isEmpty()) {
             return toolkitFolders()
                     .flatMap(folder -> nvrtcAt(folder).stream())

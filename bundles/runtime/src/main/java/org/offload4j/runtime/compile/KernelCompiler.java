@@ -88,6 +88,12 @@ public final class KernelCompiler {
     }
 
     byte[] compile(KernelSource source, Toolchain toolchain, Consumer<String> warnings) {
+        Compilation.Result built = findOrBuild(source, toolchain);
+        built.warnings().forEach(warnings);
+        return built.image();
+    }
+
+    private Compilation.Result findOrBuild(KernelSource source, Toolchain toolchain) {
         Instant started = Instant.now();
         byte[] text = source.text()
                 .map(given -> given.getBytes(UTF_8))
@@ -103,14 +109,24 @@ public final class KernelCompiler {
         String settings = List.of(
                         compilation.file(),
                         compilation.options(),
-                        toolchain,
+                        toolchain.triple(),
+                        toolchain.processor(),
+                        toolchain.layer(),
+                        toolchain.choice(),
                         headerFolders,
-                        source.text().isPresent(),
+                        source.text().isPresent() ? source.path() : "",
                         environment.getOrDefault("LIBRARY_PATH", ""),
                         DeviceHeaders.DIGEST)
                 .toString();
-        String key = Digests.of(List.of(text, settings.getBytes(UTF_8)));
-        Compilation.Result built = cache.find(key, compilation.folder()).orElseGet(() -> {
+        List<byte[]> parts = new ArrayList<>(List.of(text, settings.getBytes(UTF_8)));
+        new TreeMap<>(source.headers()).forEach((name, header) -> parts.add((name + "\0" + header).getBytes(UTF_8)));
+        String request = Digests.of(parts);
+        if (toolchain.compilers().isEmpty()) {
+            return cache.findWithoutCompiler(request, compilation.folder(), headerFolders)
+                    .orElseThrow(toolchain::noCompiler);
+        }
+        String key = CompileCache.keyOf(request, toolchain.compilers());
+        return cache.find(key, compilation.folder()).orElseGet(() -> {
             Compilation.Result result = compilation.run(headerFolders);
             Path base = compilation.folder();
             ProbedPaths.of(source, result.inputs(), headerFolders, base).ifPresent(probed -> {
@@ -122,8 +138,6 @@ public final class KernelCompiler {
             });
             return result;
         });
-        built.warnings().forEach(warnings);
-        return built.image();
     }
 
     /** Identifies the source in its images. With no definitions, this is what sha256sum gives for the file. */

@@ -26,14 +26,13 @@ public final class Prebuild {
             sources = files.filter(file -> file.toString().endsWith(".c")).toList();
         }
         KernelCompiler compiler = new KernelCompiler(System.getenv());
-        List<Toolchain> toolchains;
-        try {
-            // Always clang: NVIDIA's own compilers drop old GPUs, and the archive must not depend on which is there.
-            toolchains = TARGETS.stream()
-                    .map(target -> Toolchain.withClang(target, System.getenv()))
-                    .toList();
-        } catch (OffloadException e) {
-            System.err.println("offload: no kernels are prebuilt for GPUs: " + e.getMessage());
+        // Always clang: NVIDIA's own compilers drop old GPUs, and the archive must not depend on which is there.
+        List<Toolchain> toolchains = TARGETS.stream()
+                .map(target -> Toolchain.withClang(target, System.getenv()))
+                .toList();
+        if (toolchains.getFirst().compilers().isEmpty()) {
+            System.err.println("offload: no kernels are prebuilt for GPUs: "
+                    + toolchains.getFirst().missing());
             return;
         }
         sources.parallelStream().forEach(source -> build(new ImageTools(compiler, List::of), source, toolchains));

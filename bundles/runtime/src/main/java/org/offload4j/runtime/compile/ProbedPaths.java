@@ -23,6 +23,7 @@ final class ProbedPaths {
     static Optional<List<String>> of(KernelSource source, List<String> inputs, List<Path> headerFolders, Path base) {
         List<String> texts = new ArrayList<>();
         source.text().ifPresent(texts::add);
+        texts.addAll(source.headers().values());
         source.definitions().forEach((name, value) -> texts.add("#define " + name + " " + value));
         // A probe in a macro looks beside the file that uses the macro, so every input's folder counts for every probe.
         List<Path> folders = new ArrayList<>(headerFolders);

@@ -167,6 +167,54 @@ class KernelCompilerTest {
     }
 
     @Test
+    void aWarmCacheNeedsNeitherTheCompilerNorItsHeaders() throws IOException {
+        Path own = Files.createDirectory(folder.resolve("the compiler's"));
+        Files.writeString(own.resolve("builtin.h"), "OFFLOAD_KERNEL(old) {}");
+        Files.writeString(compiler, Files.readString(compiler).replace("exec cc", "exec cc -isystem \"" + own + "\""));
+        Files.writeString(source, Files.readString(source) + "#include <builtin.h>\n");
+        assertThat(kernelsOf(source)).containsExactly("first", "old");
+        String script = Files.readString(compiler);
+
+        Files.delete(compiler);
+        Files.delete(own.resolve("builtin.h"));
+        assertThat(kernelsOf(source)).containsExactly("first", "old");
+
+        Files.writeString(own.resolve("builtin.h"), "OFFLOAD_KERNEL(old) {}");
+        Files.writeString(compiler, script.replace("exec cc", "exec cc -Dfirst=newer"));
+        Files.setPosixFilePermissions(compiler, PosixFilePermissions.fromString("rwx------"));
+        assertThat(kernelsOf(source)).containsExactly("newer", "old");
+        Files.delete(compiler);
+        assertThat(kernelsOf(source)).containsExactly("newer", "old");
+        assertThat(runs()).isEqualTo(2);
+    }
+
+    @Test
+    void withoutACompilerOnlyTheSameRequestIsServed() throws IOException {
+        Path headers = Files.createDirectory(folder.resolve("headers"));
+        Path far = Files.createFile(headers.resolve("far.h"));
+        Files.writeString(source, Files.readString(source) + "#include <far.h>\n");
+        KernelSource given = KernelSource.file(source).include(headers);
+        kernelsOf(given);
+        Files.delete(compiler);
+        String missing = "counting-cc, was not found";
+
+        assertThatThrownBy(() -> kernelsOf(given.fastMath())).hasMessageEndingWith(missing);
+        assertThatThrownBy(() -> new KernelCompiler(environment).compile(given, HostCpu.ARCHITECTURE))
+                .hasMessageEndingWith(missing);
+        Path near = source.resolveSibling("the $name#.h");
+        String text = Files.readString(near);
+        Files.writeString(near, text + "\n");
+        assertThatThrownBy(() -> kernelsOf(given)).hasMessageEndingWith(missing);
+        Files.writeString(near, text);
+        Files.delete(far);
+        assertThatThrownBy(() -> kernelsOf(given)).hasMessageEndingWith(missing);
+        Files.createFile(far);
+        assertThat(kernelsOf(given)).containsExactly("first");
+        environment.put("CC", compiler + " -ffast-math");
+        assertThatThrownBy(() -> kernelsOf(given)).hasMessageEndingWith(missing);
+    }
+
+    @Test
     void theCacheKeepsTheWarnings() throws IOException {
         KernelSource careless =
                 KernelSource.text("k.c", "#include <offload.h>\nOFFLOAD_KERNEL(k, int *x) {\n  *x /= 0;\n}\n");
@@ -183,7 +231,7 @@ class KernelCompilerTest {
 
     @Test
     void theCpuIsPartOfTheKey() {
-        assertThat(Toolchain.forTarget("host", environment).toString())
+        assertThat(Toolchain.forTarget("host", environment).choice())
                 .contains(HostCpu.IDENTITY, HostCpu.FEATURES.iterator().next());
     }
 
@@ -244,7 +292,7 @@ class KernelCompilerTest {
         environment.remove("CC");
         environment.put("PATH", folder.toString());
         assertThatThrownBy(() -> kernelsOf(source)).hasMessageContaining("install the packages gcc");
-        assertThatThrownBy(() -> Toolchain.forTarget("gfx942", environment))
+        assertThatThrownBy(() -> new KernelCompiler(environment).compile(KernelSource.file(source), "gfx942"))
                 .hasMessageContaining("install the packages clang-22");
         environment.put("CC", compiler.toString());
         assertThatThrownBy(() -> kernelsOf(folder.resolve("absent.c"))).hasMessageStartingWith("no such file");

@@ -15,7 +15,7 @@ import org.offload4j.itests.install.Manual;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
 
-/** Kernels in Java work wherever Java is run from, and as the manual shows. */
+/** Kernels in Java, and kernels among the resources, work wherever Java is run from, and as the manual shows. */
 class PlacesIT {
     private static final String PAGE = "docs/java-kernels.md";
     private static final String SQUARES = "[1.0, 4.0, 9.0]\n";
@@ -101,11 +101,13 @@ class PlacesIT {
                             float[] a = queue.download(buffer);
                             queue.forEach(3, i -> a[i] *= TABLE[i]);
                             System.out.println(java.util.Arrays.toString(a));
+                            System.out.println(queue.device().compile(KernelSource.resource(Main.class, "k.c")).kernelNames());
                         }
                     }
                 }
                 """);
         run("javac", "-p", jars(), "-d", folder + "/classes", folder + "/module-info.java", folder + "/Main.java");
+        writeKernelAndHeader(folder.resolve("classes/app"));
         run("jar", "cf", folder + "/app.jar", "-C", folder + "/classes", ".");
 
         Command module = Command.run(
@@ -118,7 +120,27 @@ class PlacesIT {
                 "-m",
                 "app/app.Main");
 
-        assertThat(module.out()).as(module.err()).isEqualTo(SQUARES);
+        assertThat(module.out()).as(module.err()).isEqualTo(SQUARES + "[beside]\n");
+    }
+
+    @Test
+    void theSourceLauncherFindsResourcesBesideItsFile() throws IOException {
+        Path sources = Files.createDirectory(folder.resolve("sources"));
+        writeKernelAndHeader(sources);
+        Files.writeString(sources.resolve("Main.java"), """
+                import org.offload4j.KernelSource;
+                void main() {
+                    IO.println(KernelSource.resource(getClass(), "k.c").headers());
+                }
+                """);
+
+        assertThat(Command.offload(folder, "java", "sources/Main.java"))
+                .isEqualTo(new Command(0, "{k.h=OFFLOAD_KERNEL(beside) {}}\n", ""));
+    }
+
+    private static void writeKernelAndHeader(Path place) throws IOException {
+        Files.writeString(place.resolve("k.c"), "#include <offload.h>\n#include \"k.h\"\n");
+        Files.writeString(place.resolve("k.h"), "OFFLOAD_KERNEL(beside) {}");
     }
 
     private static void run(String tool, String... arguments) {

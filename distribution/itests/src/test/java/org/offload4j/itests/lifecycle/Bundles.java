@@ -119,7 +119,7 @@ record Bundles(BundleContext context) {
         return client;
     }
 
-    /** Starts a bundle that holds only {@link JavaKernelClient}. */
+    /** Starts a bundle that holds only {@link JavaKernelClient}, and {@code k.c} with its header beside that. */
     Bundle startJavaKernelClient() throws BundleException {
         TinyBundle jar = newJar().symbolicName("java-client")
                 .setHeader(Constants.BUNDLE_MANIFESTVERSION, "2")
@@ -127,6 +127,10 @@ record Bundles(BundleContext context) {
         for (Class<?> member : JavaKernelClient.class.getNestMembers()) {
             jar.addClass(member);
         }
+        String folder = JavaKernelClient.class.getPackageName().replace('.', '/');
+        Map.of("/k.c", "#include <offload.h>\n#include \"k.h\"\n", "/k.h", "OFFLOAD_KERNEL(beside) {}")
+                .forEach(
+                        (name, text) -> jar.addResource(folder + name, new ByteArrayInputStream(text.getBytes(UTF_8))));
         Bundle client = context.installBundle("java-client", jar.build(TinyBundles.rawBuilder()));
         client.start();
         return client;

@@ -19,8 +19,10 @@ import org.offload4j.Backends;
 import org.offload4j.Device;
 import org.offload4j.ErrorCode;
 import org.offload4j.Event;
+import org.offload4j.KernelSource;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
+import org.offload4j.Program;
 import org.offload4j.itests.lifecycle.client.JavaKernelClient;
 import org.osgi.framework.Bundle;
 
@@ -141,6 +143,22 @@ class UnloadingIT extends LifecycleFixture {
 
         untilCollected("the client's class loader", loader);
         assertThat(host.id()).isEqualTo("host:0");
+    }
+
+    @Test
+    void aSourceFromABundlesResourcesDoesNotKeepItsClassLoaderAlive() throws Exception {
+        Device host = bundles.offload().device("host");
+        Bundle client = bundles.startJavaKernelClient();
+        var loader = Bundles.loaderOf(client);
+        KernelSource source = KernelSource.resource(client.loadClass(JavaKernelClient.class.getName()), "k.c");
+        Program program = host.compile(source);
+
+        client.uninstall();
+        bundles.refresh(client);
+
+        untilCollected("the client's class loader", loader);
+        assertThat(program.kernelNames()).containsExactly("beside");
+        assertThat(host.compile(source).kernelNames()).containsExactly("beside");
     }
 
     @SuppressWarnings("unchecked")

@@ -26,6 +26,9 @@ public final class SourceFiles {
     private static final Pattern JAVA_HEADER = Pattern.compile("#include <offload/java\\.h>");
     private static final Pattern HAS_INCLUDE = Pattern.compile("__has_include");
 
+    /** Where the headers that a source carries seem to lie, apart from any real file. */
+    private static final Path CARRIED = Path.of("/<resources>");
+
     private final KernelSource source;
     private final String layer;
     private final Map<Path, String> texts = new LinkedHashMap<>();
@@ -50,8 +53,15 @@ public final class SourceFiles {
         }
     }
 
-    private static String read(Path file) {
-        return new String(UserFiles.read(file, LARGEST), UTF_8);
+    private String read(Path file) {
+        return carried(file).orElseGet(() -> new String(UserFiles.read(file, LARGEST), UTF_8));
+    }
+
+    private Optional<String> carried(Path file) {
+        return file.startsWith(CARRIED)
+                ? Optional.ofNullable(
+                        source.headers().get(CARRIED.relativize(file).toString()))
+                : Optional.empty();
     }
 
     private void add(Path file, String text) {
@@ -74,6 +84,12 @@ public final class SourceFiles {
     public Optional<Path> find(Path from, boolean quoted, String name) {
         try {
             boolean hasFolder = source.text().isEmpty() || !from.equals(source.path());
+            Path near = (hasFolder ? from : CARRIED.resolve(from))
+                    .resolveSibling(name)
+                    .normalize();
+            if (quoted && carried(near).isPresent()) {
+                return Optional.of(near);
+            }
             boolean beside = Path.of(name).isAbsolute() || (quoted && hasFolder);
             List<Path> folders = DeviceHeaders.text(name).isPresent() ? List.of() : source.includeFolders();
             return Stream.concat(
@@ -99,8 +115,12 @@ public final class SourceFiles {
         return texts.computeIfAbsent(identity(file), _ -> read(file));
     }
 
+    /** The headers that were read from files. */
     public List<Path> headers() {
-        return texts.keySet().stream().skip(1).toList();
+        return texts.keySet().stream()
+                .skip(1)
+                .filter(file -> !file.startsWith(CARRIED))
+                .toList();
     }
 
     /** Whether any of the files or definitions has a match. */
