@@ -1,5 +1,6 @@
 package org.offload4j;
 
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -49,6 +50,26 @@ public interface Device {
      * @throws OutOfDeviceMemoryException if there is no room, even with the cache released, or the owner's quota is used up
      */
     <A> DeviceBuffer<A> allocate(Class<A> arrayType, long length, MemoryKind kind);
+
+    /**
+     * Makes a {@linkplain MemoryKind#SHARED shared} buffer of a native segment, such as a mapped file, with no copy. It is
+     * read-only if the segment is, stays in place during a reload, and counts in no quota or {@link #memory} figure.
+     *
+     * <p>Until the buffer is closed and its work has ended, closing the segment's arena throws {@link IllegalStateException},
+     * as it does during a native call. Closing this buffer blocks for that work, as {@link DeviceQueue#close} does, so that
+     * the arena can be closed next. Each arena that is held takes one idle thread.
+     *
+     * {@snippet :
+     * try (var arena = Arena.ofShared();
+     *         var vectors = device.wrap(float[].class, file.map(READ_ONLY, 0, file.size(), arena))) {
+     *     queue.launch(search, grid, vectors, query, scores);
+     * }
+     * }
+     *
+     * @param segment aligned to the element's size at both ends, and not confined, since nothing can hold a confined arena open
+     * @throws OffloadException with {@link ErrorCode#UNSUPPORTED} if the device cannot reach that memory; the host always can
+     */
+    <A> DeviceBuffer<A> wrap(Class<A> arrayType, MemorySegment segment);
 
     /**
      * Compiles the methods of a class that are marked {@link OffloadKernel} or {@link OffloadGridKernel}, as {@link

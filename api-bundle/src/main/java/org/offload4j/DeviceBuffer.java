@@ -38,6 +38,7 @@ public interface DeviceBuffer<A> extends AutoCloseable {
     /**
      * The memory of a pinned or shared buffer, for Java to use in place. Access is not ordered with any queue, so wait
      * for the work that uses the buffer first. Once the buffer has gone, access throws {@link IllegalStateException}.
+     * A {@linkplain Device#wrap wrapped} segment keeps its own arena instead.
      *
      * @throws OffloadException with {@link ErrorCode#UNSUPPORTED} for {@link MemoryKind#DEVICE}
      */
@@ -52,12 +53,13 @@ public interface DeviceBuffer<A> extends AutoCloseable {
     /**
      * Marks the whole buffer as unable to move, as it must be if a kernel stores a pointer to it. Until it is closed, a
      * {@linkplain Backends#reload(String, ReloadOptions) reload} of its backend is refused, or if forced, revokes it.
+     * A {@linkplain Device#wrap wrapped} segment never moves, so this changes nothing for it.
      */
     void keepInPlace();
 
     /**
      * Gives the memory back without blocking; it is reused only after the queued work that uses it. Closing a view
-     * closes only that view.
+     * closes only that view. Only the close of a {@linkplain Device#wrap wrapped} segment waits for its work.
      *
      * @throws OffloadException with {@link ErrorCode#BUSY} if a native call or I/O is using {@link #segment}; the buffer
      *     stays open

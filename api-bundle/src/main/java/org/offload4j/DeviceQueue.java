@@ -1,6 +1,7 @@
 package org.offload4j;
 
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -8,7 +9,7 @@ import org.osgi.annotation.versioning.ProviderType;
  * {@link #waitFor} gives an order. A submission blocks while {@link #DEPTH} operations are unfinished.
  *
  * <p>Every copy moves the whole source to the start of the destination, which must be at least as long. For a part,
- * use {@link DeviceBuffer#slice} or {@link MemorySegment#asSlice}. Buffers must be on this queue's device, except in
+ * use {@link DeviceBuffer#slice}, {@link MemorySegment#asSlice} or an array's offset. Buffers must be on this queue's device, except in
  * {@link #copy}.
  */
 @ProviderType
@@ -25,6 +26,9 @@ public interface DeviceQueue extends AutoCloseable {
     /** Copies an array to a buffer, as {@link #upload(MemorySegment, DeviceBuffer)} does. */
     <A> void upload(A from, DeviceBuffer<A> to);
 
+    /** Copies {@code length} elements of an array, from index {@code offset} on, as {@link #upload(Object, DeviceBuffer)} does. */
+    <A> void upload(A from, int offset, int length, DeviceBuffer<A> to);
+
     /**
      * Copies a segment to a buffer, after the work that is queued. The source has been read when this returns, and may
      * be changed. A large copy, one behind many others, or one to pinned memory blocks for the work before it.
@@ -37,8 +41,29 @@ public interface DeviceQueue extends AutoCloseable {
     /** Blocks for the queued work, then copies a buffer to an array. */
     <A> void download(DeviceBuffer<A> from, A to);
 
+    /** Blocks for the queued work, then copies a buffer to an array from index {@code offset} on. */
+    <A> void download(DeviceBuffer<A> from, A to, int offset);
+
     /** Blocks for the queued work, then copies a buffer to a segment. */
     void download(DeviceBuffer<?> from, MemorySegment to);
+
+    /**
+     * Queues the copy of a buffer to a new array, and does not wait for it. Later work on this queue does not change the
+     * result, and the buffer and the queue may be closed at once. Until it completes, the download has pinned memory of the
+     * buffer's size, which is {@linkplain Device#allocate(Class, long, MemoryKind) allocated} for this queue's owner.
+     *
+     * <p>The future fails as {@link Event#await()} would, and with {@link ErrorCode#CLOSED} if the owner is closed first. It
+     * always fails for a fault on this queue that no wait had reported before this call; another wait then need not. Dependent
+     * actions run as for {@link Event#toCompletionStage}. Cancelling it does not stop the copy.
+     */
+    <A> CompletableFuture<A> downloadAsync(DeviceBuffer<A> from);
+
+    /**
+     * Queues the copy of a buffer to a segment, as {@link #downloadAsync(DeviceBuffer)} does. Another thread writes the
+     * segment, so it must not be confined. If its arena is closed too early, the future fails with {@link
+     * ErrorCode#INVALID_ARGUMENT}.
+     */
+    CompletableFuture<Void> downloadAsync(DeviceBuffer<?> from, MemorySegment to);
 
     /**
      * Queues a copy between buffers that do not overlap, of which at least one is on this queue's device. Blocks if the

@@ -7,6 +7,9 @@ package org.offload4j;
  * these, in blocks of equal size, so its block must divide the grid in each dimension. If no block is given, the runtime
  * picks one that does, of up to 256 work-items. For a size that no good block divides, use {@link #covering(long, int)}.
  *
+ * <p>A grid with a size of 0 is empty. Its launch is checked like any other, and runs nothing, not even the code outside the
+ * kernel's loops. Its event is done when the work before it is.
+ *
  * @param x work-items in the first dimension
  * @param y work-items in the second dimension
  * @param z work-items in the third dimension
@@ -16,10 +19,10 @@ package org.offload4j;
  * @param sharedBytes each block's dynamic shared memory
  */
 public record Grid(long x, long y, long z, int blockX, int blockY, int blockZ, int sharedBytes) {
-    /** Throws {@link OffloadException} if a size is not positive, or the number of work-items overflows. */
+    /** Throws {@link OffloadException} if a size is negative, or the number of work-items overflows. */
     public Grid {
-        if (x < 1 || y < 1 || z < 1) {
-            throw invalid("grid", x, y, z, "every size must be at least 1");
+        if (x < 0 || y < 0 || z < 0) {
+            throw invalid("grid", x, y, z, "a size cannot be negative");
         }
         if (Math.multiplyHigh(x, y) != 0 || x * y < 0 || Math.multiplyHigh(x * y, z) != 0 || x * y * z < 0) {
             throw invalid("grid", x, y, z, "the number of work-items overflows a long");

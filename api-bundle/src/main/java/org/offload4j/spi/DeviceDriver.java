@@ -49,6 +49,15 @@ public interface DeviceDriver {
     /** Undoes {@link #register}. No queued work uses the pages, and they are still allocated. */
     default void unregister(MemorySegment pages) {}
 
+    /**
+     * Whether copies, fills and kernels can use a range of the process's own memory, at its own address and with no
+     * registration. If so, they get it as {@link MemoryKind#SHARED}, and the runtime keeps it mapped while they do. It may be
+     * empty, read-only, a mapped file, or aligned only to its elements. Optional: otherwise {@link org.offload4j.Device#wrap} is refused.
+     */
+    default boolean reaches(long address, long bytes) {
+        return false;
+    }
+
     /** The bytes that are free, if the driver can tell. */
     default OptionalLong freeMemory() {
         return OptionalLong.empty();

@@ -44,7 +44,7 @@ public interface DriverQueue {
     /**
      * Queues a kernel of this device.
      *
-     * @param grid within the kernel's limits, with a block that divides it
+     * @param grid not empty and within the kernel's limits, with a block that divides it
      * @param arguments for each parameter an address, or a value's bits in the low bytes; the array may be kept, and
      *     must not be changed. The bytes of vectors and structures follow the last parameter's word, and such a
      *     parameter's own word is the index at which its bytes start. A pointer to local memory has its size.

@@ -80,6 +80,11 @@ public final class HostDevice implements DeviceDriver {
     }
 
     @Override
+    public boolean reaches(long address, long bytes) {
+        return true;
+    }
+
+    @Override
     public OptionalLong freeMemory() {
         return OptionalLong.of(Math.max(0, info.memoryBytes() - allocated.get()));
     }

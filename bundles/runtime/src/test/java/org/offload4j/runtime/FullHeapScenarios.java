@@ -2,6 +2,8 @@ package org.offload4j.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import org.offload4j.Device;
@@ -99,6 +101,25 @@ public final class FullHeapScenarios {
             rig.runtime.attach(plugins.getLast());
         }
         rig.exchange(reload, nextPlugin());
+    }
+
+    public void wrap() {
+        try (Arena arena = Arena.ofShared()) {
+            wrapAndStop(arena.allocate(4, 4));
+        }
+    }
+
+    private void wrapAndStop(MemorySegment segment) {
+        DeviceQueue queue = rig.device.newQueue();
+        Kernel kernel = kernel();
+        FailingLoader.attempt(() -> {
+            try (DeviceBuffer<int[]> wrapped = rig.device.wrap(int[].class, segment)) {
+                rig.device.wrap(byte[].class, segment);
+                queue.launch(kernel, Grid.of(1), wrapped);
+            }
+            rig.backend.detach(() -> {});
+        });
+        detachAndCheck();
     }
 
     public void stop() {

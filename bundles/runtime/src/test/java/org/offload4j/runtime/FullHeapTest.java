@@ -11,7 +11,7 @@ class FullHeapTest {
     private static final ClassLoader LOADER = new FailingLoader();
 
     @ParameterizedTest
-    @CsvSource({"use, 1", "use, 20", "reload, 1", "reload, 5", "stop, 1", "stop, 5"})
+    @CsvSource({"use, 1", "use, 20", "reload, 1", "reload, 5", "stop, 1", "stop, 5", "wrap, 1", "wrap, 5"})
     @Timeout(300)
     void nothingIsLost(String scenario, int failuresInARow) throws Exception {
         var method = LOADER.loadClass(FullHeapScenarios.class.getName()).getMethod(scenario);

@@ -8,6 +8,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Future;
 import org.offload4j.Capability;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
@@ -24,7 +25,8 @@ final class CopyChecks {
             Check.of("copy.segments", CopyChecks::segments),
             Check.of("copy.slices", CopyChecks::slices),
             Check.of("copy.large", CopyChecks::large),
-            Check.of("copy.busy", CopyChecks::busy));
+            Check.of("copy.busy", CopyChecks::busy),
+            Check.of("copy.later", CopyChecks::later));
 
     /** More than two of the 4 MiB pieces in which the runtime stages, and a multiple of nothing. */
     static final int LARGE_BYTES = (9 << 20) + 13;
@@ -127,6 +129,22 @@ final class CopyChecks {
             queue.copy(buffer, copy);
             content[0] = store.value();
             Expect.same("a copy behind a kernel", content, queue.download(copy));
+        }
+    }
+
+    /** A download that completes later sees the work before it, and none after it. */
+    private static void later(Fixture fixture) throws Exception {
+        DeviceQueue queue = fixture.newQueue();
+        for (MemoryKind kind : List.of(DEVICE, PINNED)) {
+            int[] content = Samples.ints(333);
+            DeviceBuffer<int[]> buffer = Fixture.buffer(queue, kind, content);
+            SlowStore store = fixture.slowStore();
+            store.launchOn(queue);
+            queue.copy(store.cell(), buffer);
+            Future<int[]> download = queue.downloadAsync(buffer);
+            queue.fill(buffer, 0);
+            content[0] = store.value();
+            Expect.same("a download from " + kind + " memory that completes later", content, download.get());
         }
     }
 }

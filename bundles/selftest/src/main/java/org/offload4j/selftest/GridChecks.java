@@ -12,6 +12,7 @@ import org.offload4j.ErrorCode;
 import org.offload4j.Grid;
 import org.offload4j.Kernel;
 import org.offload4j.Launch;
+import org.offload4j.MemoryKind;
 
 /** Which work-items a launch has. */
 final class GridChecks {
@@ -36,6 +37,7 @@ final class GridChecks {
                             Grid.covering(37, 5, 16, 4),
                             Grid.of(24, 15).withBlock(8, 5),
                             Grid.of(12, 15, 14).withBlock(4, 3, 2))),
+            Check.of("grid.empty", GridChecks::empty),
             Check.of("grid.limits", GridChecks::limits));
 
     /** The numbers that the kernel {@code locate} writes for a work-item. */
@@ -62,6 +64,22 @@ final class GridChecks {
                     Expect.same(what, Samples.added(xs, ys, 1), queue.download(y));
                 }
             }
+        }
+    }
+
+    /** An empty grid runs nothing, and its event ends with the work before it. */
+    private static void empty(Fixture fixture) {
+        DeviceQueue reader = fixture.newQueue();
+        for (DeviceQueue queue : List.of(fixture.newQueue(), fixture.newTimedQueue())) {
+            DeviceBuffer<int[]> records = Fixture.buffer(queue, MemoryKind.DEVICE, new int[RECORD]);
+            DeviceBuffer<int[]> ones = Fixture.buffer(queue, MemoryKind.DEVICE, new int[] {1});
+            SlowStore store = fixture.slowStore();
+            store.launchOn(queue);
+            queue.launch(fixture.kernel("add"), Grid.of(0), 1, ones, records);
+            queue.launch(fixture.kernel("locate"), Grid.of(5, 0), records);
+            queue.launch(fixture.kernel("locate"), Grid.covering(0, 1), records).await();
+            store.expectStored("after the event of an empty grid", reader);
+            Expect.same("a buffer after empty grids", new int[RECORD], queue.download(records));
         }
     }
 

@@ -1,11 +1,14 @@
 package org.offload4j.selftest;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.offload4j.MemoryKind.DEVICE;
 import static org.offload4j.MemoryKind.PINNED;
 import static org.offload4j.MemoryKind.SHARED;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,6 +27,7 @@ final class MemoryChecks {
             Check.of("memory.device", fixture -> separateBuffers(fixture, DEVICE)),
             Check.of("memory.pinned", fixture -> separateBuffers(fixture, PINNED)),
             Check.needing(Capability.SHARED_MEMORY, "memory.shared", fixture -> separateBuffers(fixture, SHARED)),
+            Check.of("memory.wrapped", MemoryChecks::wrapped),
             Check.of("memory.alignment", MemoryChecks::alignment),
             Check.of("memory.trim", MemoryChecks::trim),
             Check.of("memory.repin", MemoryChecks::repin),
@@ -54,6 +58,30 @@ final class MemoryChecks {
                         buffers.get(i).segment().toArray(JAVA_BYTE));
             }
         }
+    }
+
+    /** A device may refuse to wrap. One that agrees must reach the caller's memory with kernels, fills and copies. */
+    private static void wrapped(Fixture fixture) {
+        Device device = fixture.device();
+        DeviceQueue queue = fixture.newQueue();
+        int length = 1001;
+        int[] xs = Samples.ints(length);
+        int[] ys = Samples.ints(length);
+        // It starts in the middle of a cache line. An automatic arena needs no close if the check fails.
+        MemorySegment segment = Arena.ofAuto().allocate(JAVA_INT, length + 1L).asSlice(Integer.BYTES);
+        if (Expect.isRefused(ErrorCode.UNSUPPORTED, () -> device.wrap(int[].class, segment))) {
+            return;
+        }
+        DeviceBuffer<int[]> wrapped = device.wrap(int[].class, segment);
+        segment.copyFrom(MemorySegment.ofArray(ys));
+        DeviceBuffer<int[]> x = queue.upload(xs);
+        queue.launch(fixture.kernel("add"), Grid.of(length), length, x, wrapped);
+        queue.fill(wrapped.slice(0, 3), 7);
+        queue.copy(wrapped, x).await();
+        int[] expected = Samples.added(xs, ys, 1);
+        Arrays.fill(expected, 0, 3, 7);
+        Expect.same("a wrapped segment after a kernel and a fill", expected, segment.toArray(JAVA_INT));
+        Expect.same("a copy from a wrapped segment", expected, queue.download(x));
     }
 
     private static void alignment(Fixture fixture) {

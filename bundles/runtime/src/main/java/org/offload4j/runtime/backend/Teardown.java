@@ -93,9 +93,7 @@ public final class Teardown {
     private boolean tryToFinish() {
         try {
             // Once the gate is empty, this thread is the only one that can reach the driver.
-            if (gate.isDrained()
-                    && queuesHaveDrained()
-                    && slots.get().stream().allMatch(slot -> slot.pools().closeViews())) {
+            if (gate.isDrained() && queuesHaveDrained() && closeSegments()) {
                 log(Step.DRAINED, "");
                 revoke();
                 failures.addAll(ownFailures);
@@ -109,6 +107,12 @@ public final class Teardown {
             }
         }
         return finished;
+    }
+
+    /** Users' arenas are let go first, since a wrapped segment can be that of another device's buffer. */
+    private boolean closeSegments() {
+        slots.get().forEach(slot -> slot.memory().wrapped().releaseAll());
+        return slots.get().stream().allMatch(slot -> slot.pools().closeViews());
     }
 
     private boolean tryToQuarantine() {

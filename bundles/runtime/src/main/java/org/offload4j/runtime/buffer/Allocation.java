@@ -11,6 +11,7 @@ import org.offload4j.MemoryKind;
 import org.offload4j.OffloadException;
 import org.offload4j.runtime.concurrent.LockRank;
 import org.offload4j.runtime.device.DeviceAccess;
+import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.device.Obstacle;
 import org.offload4j.runtime.memory.Block;
 import org.offload4j.runtime.queue.Resource;
@@ -114,6 +115,19 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
             throw device().closed("the buffer", isRevoked());
         }
         return unscoped().reinterpret(pools.views.computeIfAbsent(this, _ -> Arena.ofShared()), null);
+    }
+
+    /** Copies from pinned memory, inside the gate. A close takes this monitor too, so the block stays meanwhile. */
+    synchronized void read(long offset, MemorySegment to) {
+        assert LockRank.ALLOCATION.allows(this);
+        if (isClosed()) {
+            throw device().closed("the owner of this download", false);
+        }
+        try {
+            to.copyFrom(unscoped().asSlice(offset, to.byteSize()));
+        } catch (IllegalStateException e) {
+            throw Errors.closedArena();
+        }
     }
 
     /** Returns false if a native call or I/O is using the view. */

@@ -48,6 +48,11 @@ public class BufferRange {
         return readOnly;
     }
 
+    /** Whether its pages may be mapped read-only, so that a write would end the process. */
+    public final boolean isWriteProtected() {
+        return storage instanceof WrappedSegment wrapped && wrapped.isReadOnly();
+    }
+
     protected final Storage storage() {
         return storage;
     }
@@ -88,6 +93,11 @@ public class BufferRange {
 
     /** Whether a copy of this whole buffer to the start of another would overwrite its own source. */
     public final boolean overlaps(BufferRange destination) {
+        if (storage instanceof WrappedSegment || destination.storage instanceof WrappedSegment) {
+            return kind() != MemoryKind.DEVICE
+                    && destination.kind() != MemoryKind.DEVICE
+                    && Math.abs(start() - destination.start()) < bytes;
+        }
         return storage == destination.storage && Math.abs(offset - destination.offset) < bytes;
     }
 }

@@ -22,10 +22,16 @@ import org.offload4j.runtime.queue.Sweeper;
 public final class DeviceMemory {
     private final Map<String, Account> accounts = new ConcurrentHashMap<>();
     private final DevicePools pools;
+    private final WrappedSegments wrapped;
 
     public DeviceMemory(DeviceAccess device, Sweeper sweeper) {
         pools = new DevicePools(
                 device, sweeper, () -> ledgers().mapToLong(Ledger::liveBytes).sum());
+        wrapped = new WrappedSegments(device, sweeper);
+    }
+
+    public WrappedSegments wrapped() {
+        return wrapped;
     }
 
     public DevicePools pools() {

@@ -46,6 +46,14 @@ public enum ElementType {
         return length * width;
     }
 
+    /** Throws unless a range holds whole elements at their natural addresses. */
+    public void checkAligned(long address, long bytes) {
+        if (address % width != 0 || bytes % width != 0) {
+            throw Errors.invalid("these %d bytes cannot be seen as %s: they must start and end at a multiple of %d"
+                    .formatted(bytes, this, width));
+        }
+    }
+
     /** Java has no unsigned types, so a sign never stands in the way. */
     public boolean suits(ScalarType target) {
         if (target == scalar || target == ScalarType.OPAQUE || target == ScalarType.BITS64) {

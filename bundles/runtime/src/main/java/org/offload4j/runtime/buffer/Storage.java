@@ -4,7 +4,7 @@ import org.offload4j.MemoryKind;
 import org.offload4j.runtime.device.DeviceAccess;
 import org.offload4j.runtime.queue.Resource;
 
-/** What a buffer is a range of: an {@link Allocation}, or a variable of a program. */
+/** What a buffer is a range of: an {@link Allocation}, a {@link WrappedSegment}, or a variable of a program. */
 public interface Storage {
     DeviceAccess device();
 

@@ -148,6 +148,37 @@ public final class Transfers {
         return position % (2 * STAGED_PIECE);
     }
 
+    /** Queues a copy to a pinned buffer of this device, and never waits for it. */
+    public void copyToPinned(BufferRange from, BufferRange to) {
+        long size = from.byteSize();
+        if (from.kind() == MemoryKind.PINNED) {
+            // A driver does not copy between two pinned ranges.
+            try (Allocation memory = pools.allocate(MemoryKind.DEVICE, Math.min(size, STAGED_PIECE))) {
+                BufferRange bounce = BufferRange.of(memory, ElementType.BYTE);
+                for (long done = 0; done < size; done += STAGED_PIECE) {
+                    long bytes = Math.min(size - done, STAGED_PIECE);
+                    queueCopy(from, done, bounce, 0, bytes);
+                    queueCopy(bounce, 0, to, done, bytes);
+                }
+            }
+        } else if (size > 0) {
+            queueCopy(from, 0, to, 0, size);
+        }
+    }
+
+    /** Copies a whole pinned allocation on the calling thread, in no order with any queue. Either side may be closed meanwhile. */
+    public static void readPinned(BufferRange from, MemorySegment to) {
+        Allocation memory = (Allocation) from.storage();
+        for (long done = 0; done < from.byteSize(); done += STAGED_PIECE) {
+            from.access().enter();
+            try {
+                memory.read(done, to.asSlice(done, Math.min(from.byteSize() - done, STAGED_PIECE)));
+            } finally {
+                from.access().exit();
+            }
+        }
+    }
+
     /** Has the driver copy between two buffers. Returns {@link #NO_OPERATION} if it cannot. */
     public long copy(BufferRange from, BufferRange to) {
         DeviceAccess source = from.access();

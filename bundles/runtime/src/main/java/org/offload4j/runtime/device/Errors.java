@@ -16,6 +16,10 @@ public final class Errors {
         return new OffloadException(ErrorCode.INVALID_ARGUMENT, message);
     }
 
+    public static OffloadException closedArena() {
+        return invalid("the segment's arena is closed");
+    }
+
     public static OffloadException notFound(String what, String plural, Collection<String> present) {
         String others = present.isEmpty() ? "there are no " + plural : plural + ": " + String.join(", ", present);
         return new OffloadException(ErrorCode.NOT_FOUND, "no " + what + "; " + others);

@@ -9,6 +9,7 @@ import org.offload4j.runtime.buffer.Allocation;
 import org.offload4j.runtime.buffer.BufferRange;
 import org.offload4j.runtime.buffer.ElementType;
 import org.offload4j.runtime.buffer.Storage;
+import org.offload4j.runtime.buffer.WrappedSegment;
 import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.trace.Effect;
 
@@ -20,6 +21,12 @@ final class BufferHandle<A> extends BufferRange implements DeviceBuffer<A> {
 
     BufferHandle(DeviceHandle device, Allocation allocation, ElementType type) {
         super(allocation, type, 0, allocation.bytes(), false);
+        this.device = device;
+        owning = true;
+    }
+
+    BufferHandle(DeviceHandle device, WrappedSegment wrapped, ElementType type) {
+        super(wrapped, type, 0, wrapped.bytes(), wrapped.isReadOnly());
         this.device = device;
         owning = true;
     }
@@ -59,10 +66,7 @@ final class BufferHandle<A> extends BufferRange implements DeviceBuffer<A> {
     @Override
     public <B> DeviceBuffer<B> as(Class<B> arrayType) {
         ElementType other = ElementType.of(arrayType);
-        if (start() % other.width != 0 || byteSize() % other.width != 0) {
-            throw Errors.invalid("these %d bytes cannot be seen as %s: they must start and end at a multiple of %d"
-                    .formatted(byteSize(), other, other.width));
-        }
+        other.checkAligned(start(), byteSize());
         return view(other, 0, byteSize(), isReadOnly());
     }
 
@@ -88,8 +92,9 @@ final class BufferHandle<A> extends BufferRange implements DeviceBuffer<A> {
                     ErrorCode.UNSUPPORTED,
                     "device memory has no segment; copy it, or allocate pinned or shared memory");
         }
-        MemorySegment segment =
-                access().insideGate(((Allocation) storage())::view).asSlice(offset(), byteSize());
+        MemorySegment segment = access().insideGate(() ->
+                        storage() instanceof WrappedSegment wrapped ? wrapped.view() : ((Allocation) storage()).view())
+                .asSlice(offset(), byteSize());
         return isReadOnly() ? segment.asReadOnly() : segment;
     }
 
@@ -98,7 +103,8 @@ final class BufferHandle<A> extends BufferRange implements DeviceBuffer<A> {
         if (device.tracer.isOn() && isOpen()) {
             device.tracer
                     .call(this, "close")
-                    .doing(() -> owning ? device.freed(kind(), byteSize()) : Effect.NONE)
+                    .doing(() ->
+                            owning && storage() instanceof Allocation ? device.freed(kind(), byteSize()) : Effect.NONE)
                     .run(this::discard);
         } else {
             discard();
@@ -108,6 +114,10 @@ final class BufferHandle<A> extends BufferRange implements DeviceBuffer<A> {
     private void discard() {
         if (!owning) {
             viewClosed = true;
+        } else if (storage() instanceof WrappedSegment wrapped) {
+            wrapped.close();
+            device.forget(wrapped);
+            wrapped.awaitRelease();
         } else if (!storage().isClosed()) {
             ((Allocation) storage()).close();
         }

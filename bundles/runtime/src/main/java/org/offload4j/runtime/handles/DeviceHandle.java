@@ -3,6 +3,7 @@ package org.offload4j.runtime.handles;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.Capability;
 import org.offload4j.Device;
+import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceInfo;
 import org.offload4j.DeviceQueue;
 import org.offload4j.HeapSettings;
@@ -30,6 +32,7 @@ import org.offload4j.runtime.buffer.Account;
 import org.offload4j.runtime.buffer.Allocation;
 import org.offload4j.runtime.buffer.ElementType;
 import org.offload4j.runtime.buffer.Ledger;
+import org.offload4j.runtime.buffer.WrappedSegment;
 import org.offload4j.runtime.compile.DeviceCode;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.device.DeviceAccess;
@@ -61,6 +64,9 @@ public final class DeviceHandle implements Device {
 
     @GuardedBy("this")
     private final Set<LoadedProgram> programs = new HashSet<>();
+
+    @GuardedBy("this")
+    private final Set<WrappedSegment> segments = new HashSet<>();
 
     public DeviceHandle(DeviceSlot slot, KernelCompiler compiler, Owner owner) {
         this.slot = slot;
@@ -148,6 +154,31 @@ public final class DeviceHandle implements Device {
             return new BufferHandle<>(this, allocation, type);
         } catch (Throwable e) {
             allocation.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public <A> DeviceBuffer<A> wrap(Class<A> arrayType, MemorySegment segment) {
+        return call("wrap", arrayType, segment).get(() -> wrap(ElementType.of(arrayType), segment));
+    }
+
+    private <A> DeviceBuffer<A> wrap(ElementType type, MemorySegment segment) {
+        checkOpen();
+        if (!segment.isNative()) {
+            throw Errors.invalid("a segment on the Java heap can move, so it cannot be used in place; upload it");
+        }
+        type.checkAligned(segment.address(), segment.byteSize());
+        WrappedSegment wrapped = slot.memory().wrapped().wrap(Segments.unconfined(segment));
+        try {
+            DeviceBuffer<A> handle = new BufferHandle<>(this, wrapped, type);
+            synchronized (this) {
+                checkOpen();
+                segments.add(wrapped);
+            }
+            return handle;
+        } catch (Throwable e) {
+            wrapped.close();
             throw e;
         }
     }
@@ -253,24 +284,32 @@ public final class DeviceHandle implements Device {
         programs.remove(program);
     }
 
+    synchronized void forget(WrappedSegment wrapped) {
+        segments.remove(wrapped);
+    }
+
     /** Closes all that was made through this handle, without waiting for its work. If the Java heap is full, another call does the rest. */
     public void close(Failures failures, Reclaimed reclaimed) {
         List<WorkQueue> openQueues;
         List<LoadedProgram> openPrograms;
+        List<WrappedSegment> openSegments;
         synchronized (this) {
             closed = true;
             ledger.close();
             queues.removeIf(WorkQueue::isClosed);
             programs.removeIf(LoadedProgram::isClosed);
+            segments.removeIf(WrappedSegment::isClosed);
+            openSegments = List.copyOf(segments);
             openQueues = List.copyOf(queues);
             openPrograms = List.copyOf(programs);
         }
         openQueues.forEach(queue -> Errors.attempt(failures, "close a queue", queue::close));
         openPrograms.forEach(program -> Errors.attempt(failures, "close a program", program::close));
+        openSegments.forEach(wrapped -> Errors.attempt(failures, "close a buffer", wrapped::close));
         List<Allocation> openBuffers = ledger.allocations();
         openBuffers.forEach(allocation -> Errors.attempt(failures, "close a buffer", () -> reclaim(allocation)));
         account.forget(ledger);
-        reclaimed.add(id(), openBuffers, openQueues.size(), openPrograms.size());
+        reclaimed.add(id(), openBuffers, openSegments.size(), openQueues.size(), openPrograms.size());
     }
 
     private void reclaim(Allocation allocation) {

@@ -1,6 +1,9 @@
 package org.offload4j.runtime.handles;
 
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.offload4j.Device;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
@@ -13,6 +16,7 @@ import org.offload4j.Work;
 import org.offload4j.runtime.backend.DeviceSlot;
 import org.offload4j.runtime.buffer.ElementType;
 import org.offload4j.runtime.buffer.Transfers;
+import org.offload4j.runtime.concurrent.Daemons;
 import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.kernel.BoundLaunch;
 import org.offload4j.runtime.kernel.FaultWatch;
@@ -66,9 +70,15 @@ final class QueueHandle implements DeviceQueue {
     }
 
     @Override
+    public <A> void upload(A from, int offset, int length, DeviceBuffer<A> to) {
+        checkSameType(ElementType.of(from.getClass()), local(to).type());
+        upload(HostArrays.segmentOf(from, offset, length), to);
+    }
+
+    @Override
     public void upload(MemorySegment from, DeviceBuffer<?> to) {
         BufferHandle<?> destination = writable(local(to));
-        checkFits(accessible(from).byteSize(), destination.byteSize());
+        checkFits(Segments.accessible(from).byteSize(), destination.byteSize());
         transfers.write(from, destination, 0);
     }
 
@@ -85,18 +95,63 @@ final class QueueHandle implements DeviceQueue {
         checkSameType(local(from).type(), ElementType.of(to.getClass()));
         MemorySegment segment = HostArrays.segmentOf(to);
         download(from, segment);
-        HostArrays.writeBack(segment, to);
+        HostArrays.writeBack(segment, to, 0);
+    }
+
+    @Override
+    public <A> void download(DeviceBuffer<A> from, A to, int offset) {
+        checkSameType(local(from).type(), ElementType.of(to.getClass()));
+        MemorySegment segment = HostArrays.segmentOf(to, offset, from.length());
+        download(from, segment);
+        HostArrays.writeBack(segment, to, offset);
     }
 
     @Override
     public void download(DeviceBuffer<?> from, MemorySegment to) {
         BufferHandle<?> source = local(from);
-        if (accessible(to).isReadOnly()) {
-            throw Errors.invalid("the destination segment is read-only");
-        }
-        checkFits(source.byteSize(), to.byteSize());
+        checkFits(source.byteSize(), Segments.writable(Segments.accessible(to)).byteSize());
         finish();
         transfers.read(source, 0, to.asSlice(0, source.byteSize()));
+    }
+
+    @Override
+    public <A> CompletableFuture<A> downloadAsync(DeviceBuffer<A> from) {
+        BufferHandle<?> source = local(from);
+        A array = HostArrays.create(from.arrayType(), from.length());
+        MemorySegment segment = HostArrays.segmentOf(array);
+        return downloadAsync(source, segment, () -> {
+            HostArrays.writeBack(segment, array, 0);
+            return array;
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> downloadAsync(DeviceBuffer<?> from, MemorySegment to) {
+        BufferHandle<?> source = local(from);
+        checkFits(source.byteSize(), Segments.writable(Segments.unconfined(to)).byteSize());
+        return downloadAsync(source, to, () -> to).thenAccept(_ -> {});
+    }
+
+    /** The device copies to pinned memory in the queue's order. A thread of the download's own takes it from there. */
+    private <T> CompletableFuture<T> downloadAsync(BufferHandle<?> from, MemorySegment to, Supplier<T> result) {
+        BufferHandle<?> staging = device.allocate(byte[].class, from.byteSize(), MemoryKind.PINNED);
+        try {
+            List<WatchedLaunch> earlier = faults.mayYetBeReported();
+            transfers.copyToPinned(from, staging);
+            EventHandle copied = event(queue.markEnd());
+            return Daemons.supplyVirtual("offload4j-download", () -> {
+                try (staging) {
+                    copied.join();
+                    // Another wait may have reported the fault first, but this data is no better for that.
+                    earlier.forEach(WatchedLaunch::throwIfFaulted);
+                    Transfers.readPinned(staging, to);
+                    return result.get();
+                }
+            });
+        } catch (Throwable e) {
+            staging.close();
+            throw e;
+        }
     }
 
     @Override
@@ -158,6 +213,10 @@ final class QueueHandle implements DeviceQueue {
 
     private EventHandle submit(Launch launch, boolean callerWaits) {
         BoundLaunch bound = Errors.own(BoundLaunch.class, launch, "launch");
+        if (bound.grid().size() == 0) {
+            launcher.check(bound);
+            return event(queue.markEnd());
+        }
         WatchedLaunch watched = launcher.mustWatch(bound) ? launcher.launchWatched(bound, callerWaits) : null;
         long number = watched == null ? launcher.launch(bound, callerWaits) : watched.lastNumber();
         return new EventHandle(queue, faults, number, watched);
@@ -253,16 +312,6 @@ final class QueueHandle implements DeviceQueue {
             throw Errors.invalid("the destination buffer is read-only");
         }
         return buffer;
-    }
-
-    private static MemorySegment accessible(MemorySegment segment) {
-        if (!segment.scope().isAlive()) {
-            throw Errors.invalid("the segment's arena is closed");
-        }
-        if (!segment.isAccessibleBy(Thread.currentThread())) {
-            throw Errors.invalid("the segment is confined to another thread");
-        }
-        return segment;
     }
 
     private static void checkSameType(ElementType from, ElementType to) {

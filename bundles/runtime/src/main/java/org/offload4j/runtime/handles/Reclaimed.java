@@ -21,11 +21,11 @@ public final class Reclaimed {
     private long queues;
     private long programs;
 
-    void add(String device, List<Allocation> allocations, int openQueues, int openPrograms) {
-        if (allocations.size() + openQueues + openPrograms > 0) {
+    void add(String device, List<Allocation> allocations, int wrapped, int openQueues, int openPrograms) {
+        if (allocations.size() + wrapped + openQueues + openPrograms > 0) {
             devices.add(device);
         }
-        buffers += allocations.size();
+        buffers += allocations.size() + wrapped;
         queues += openQueues;
         programs += openPrograms;
         for (Allocation allocation : allocations) {

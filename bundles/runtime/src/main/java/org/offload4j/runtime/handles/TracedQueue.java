@@ -2,6 +2,7 @@ package org.offload4j.runtime.handles;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
+import java.util.concurrent.CompletableFuture;
 import org.offload4j.Device;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
@@ -49,6 +50,17 @@ final class TracedQueue implements DeviceQueue {
     }
 
     @Override
+    public <A> void upload(A from, int offset, int length, DeviceBuffer<A> to) {
+        if (tracer.isOn()) {
+            work("upload", from, offset, length, to)
+                    .doing(() -> copied(ElementType.of(from.getClass()).bytesFor(length)))
+                    .run(() -> queue.upload(from, offset, length, to));
+        } else {
+            queue.upload(from, offset, length, to);
+        }
+    }
+
+    @Override
     public void upload(MemorySegment from, DeviceBuffer<?> to) {
         if (tracer.isOn()) {
             work("upload", from, to).doing(() -> copied(from.byteSize())).run(() -> queue.upload(from, to));
@@ -80,6 +92,29 @@ final class TracedQueue implements DeviceQueue {
         } else {
             queue.download(from, to);
         }
+    }
+
+    @Override
+    public <A> void download(DeviceBuffer<A> from, A to, int offset) {
+        if (tracer.isOn()) {
+            work("download", from, to, offset)
+                    .doing(() -> copied(from.byteSize()))
+                    .run(() -> queue.download(from, to, offset));
+        } else {
+            queue.download(from, to, offset);
+        }
+    }
+
+    @Override
+    public <A> CompletableFuture<A> downloadAsync(DeviceBuffer<A> from) {
+        return work("downloadAsync", from).doing(() -> copied(from.byteSize())).get(() -> queue.downloadAsync(from));
+    }
+
+    @Override
+    public CompletableFuture<Void> downloadAsync(DeviceBuffer<?> from, MemorySegment to) {
+        return work("downloadAsync", from, to)
+                .doing(() -> copied(from.byteSize()))
+                .get(() -> queue.downloadAsync(from, to));
     }
 
     @Override

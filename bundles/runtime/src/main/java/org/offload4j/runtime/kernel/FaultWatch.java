@@ -2,12 +2,14 @@ package org.offload4j.runtime.kernel;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.KernelFaultException;
 import org.offload4j.MemoryKind;
@@ -122,6 +124,11 @@ public final class FaultWatch {
         synchronized (this) {
             return !unsettled.isEmpty() || !unreported.isEmpty();
         }
+    }
+
+    /** The launches so far that have faulted or still may, and that no wait has reported. */
+    public synchronized List<WatchedLaunch> mayYetBeReported() {
+        return Stream.concat(unreported.stream(), unsettled.stream()).toList();
     }
 
     /** The lowest bit turns assertions on. */

@@ -125,6 +125,9 @@ final class GridPlanner {
                                     .formatted(kernel.name(), limits.sharedBytes(), grid.sharedBytes())
                             : kernel.name() + " is not a grid kernel, so it has no shared memory");
         }
+        if (grid.size() == 0 && !(given && kernel.exactGrid())) {
+            return given ? grid : grid.withBlock(1);
+        }
         if (!kernel.exactGrid()) {
             // Any number of work-items up to the grid's size will do, so take whole blocks.
             int block = given ? grid.blockX() * grid.blockY() * grid.blockZ() : usualBlock(grid);

@@ -26,14 +26,26 @@ public final class KernelLauncher {
     /** Whether a launch needs {@link #launchWatched}. A kernel that cannot fault does too, if it may have to skip itself. */
     public boolean mustWatch(BoundLaunch launch) {
         LoadedKernel kernel = launch.kernel;
+        checkDevice(kernel);
+        return kernel.symbol.takesContext()
+                && (kernel.program.mayFault || phasesOf(kernel) > 1 || faults.mayHaveUnreported());
+    }
+
+    /** For a launch over an empty grid, which is not submitted. Throws if a submission would have been refused. */
+    public void check(BoundLaunch launch) {
+        checkDevice(launch.kernel);
+        queue.device().checkUsable();
+        queue.checkOpen();
+        checkOpen(launch);
+    }
+
+    private void checkDevice(LoadedKernel kernel) {
         if (kernel.device != queue.device()) {
             kernel.device.checkUsable();
             queue.device().checkUsable();
             throw Errors.invalid("kernel %s is on another device, %s, not on %s"
                     .formatted(kernel.name(), kernel.device.id(), queue.device().id()));
         }
-        return kernel.symbol.takesContext()
-                && (kernel.program.mayFault || phasesOf(kernel) > 1 || faults.mayHaveUnreported());
     }
 
     /** Returns the launch's number. If the caller is going to wait, the driver may run it on this thread. */
@@ -107,14 +119,18 @@ public final class KernelLauncher {
 
     /** Keeps the program and the buffers until the next operation has ended, or throws because one is closed. */
     private void hold(BoundLaunch launch) {
-        LoadedProgram program = launch.kernel.program;
-        program.note(timeline);
+        launch.kernel.program.note(timeline);
         for (BufferRange buffer : launch.buffers) {
             if (buffer != null) {
                 buffer.note(timeline);
             }
         }
         VarHandle.fullFence();
+        checkOpen(launch);
+    }
+
+    private static void checkOpen(BoundLaunch launch) {
+        LoadedProgram program = launch.kernel.program;
         if (program.isClosed()) {
             throw program.closedException();
         }

@@ -150,7 +150,7 @@ public final class LoadedKernel implements Kernel {
             String hint = buffer.type() == ElementType.BYTE ? "; DeviceBuffer.as gives bytes another type" : "";
             throw wrong(index, "the buffer holds " + buffer.type() + hint);
         }
-        if (buffer.isReadOnly() && !parameter.readOnly() && validates()) {
+        if (buffer.isReadOnly() && !parameter.readOnly() && (validates() || buffer.isWriteProtected())) {
             throw wrong(index, "the buffer is read-only, and the parameter is not const");
         }
         if (buffer.kind() == MemoryKind.PINNED) {

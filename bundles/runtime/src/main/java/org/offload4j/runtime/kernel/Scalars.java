@@ -67,6 +67,9 @@ public final class Scalars {
             return ofInteger(character, type, value);
         }
         if (value instanceof BigInteger number) {
+            if (type == ScalarType.UINT64 && number.signum() > 0 && number.bitLength() == Long.SIZE) {
+                return number.longValue();
+            }
             return number.bitLength() < Long.SIZE
                     ? ofInteger(number.longValue(), type, value)
                     : ofDecimal(new BigDecimal(number), type, value);
@@ -177,7 +180,10 @@ public final class Scalars {
     }
 
     private static Mismatch lossy(Object value, ScalarType type) {
-        return new Mismatch(type.cName() + " cannot hold " + describe(value) + " exactly");
+        boolean onlyTheSign = (type == ScalarType.UINT64 && value instanceof Long)
+                || (type == ScalarType.UINT32 && value instanceof Integer);
+        return new Mismatch(type.cName() + " cannot hold " + describe(value) + " exactly"
+                + (onlyTheSign ? "; Kernel.unsigned passes its bits" : ""));
     }
 
     static String describe(@Nullable Object value) {

@@ -68,6 +68,7 @@ final class Migration implements AutoCloseable {
 
         for (DeviceSlot slot : backend.slots()) {
             if (!isKept(slot)) {
+                slot.memory().wrapped().releaseAll();
                 if (!slot.pools().closeViews()) {
                     throw new OffloadException(
                             ErrorCode.BUSY, "a segment of " + slot.id() + " is in use by a native call");
@@ -96,6 +97,7 @@ final class Migration implements AutoCloseable {
             try (DirectCopier copier = new DirectCopier(slot.access())) {
                 slot.access().bind(match.of(slot).driver(), match.of(slot).description());
                 slot.pools().rebind();
+                slot.memory().wrapped().rebind();
                 slot.programs().rebind(() -> progress.accept("restoring " + slot.id()));
                 slot.queues().rebind();
                 data.restore(slot, copier, bytes -> count("restored", bytes));

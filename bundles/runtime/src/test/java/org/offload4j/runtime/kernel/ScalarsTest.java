@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.offload4j.Kernel;
 import org.offload4j.ScalarType;
 
 class ScalarsTest {
@@ -24,6 +25,12 @@ class ScalarsTest {
                 arguments(0xffffffffL, ScalarType.UINT32, 0xffffffffL),
                 arguments(Long.MIN_VALUE, ScalarType.INT64, Long.MIN_VALUE),
                 arguments(BigInteger.TWO.pow(64).subtract(BigInteger.ONE), ScalarType.UINT64, -1L),
+                arguments(Kernel.unsigned(Long.MIN_VALUE), ScalarType.UINT64, Long.MIN_VALUE),
+                arguments(Kernel.unsigned(-2L), ScalarType.UINT64, -2L),
+                arguments(Kernel.unsigned(-2L), ScalarType.BITS64, -2L),
+                arguments(Kernel.unsigned(Long.MAX_VALUE), ScalarType.UINT64, Long.MAX_VALUE),
+                arguments(Kernel.unsigned(-2), ScalarType.UINT32, 0xfffffffeL),
+                arguments(Kernel.unsigned(-2), ScalarType.UINT64, 0xfffffffeL),
                 arguments(2.0, ScalarType.INT32, 2L),
                 arguments(new BigDecimal("1E+2"), ScalarType.INT8, 100L),
                 arguments(2, ScalarType.FLOAT, 0x40000000L),
@@ -47,6 +54,10 @@ class ScalarsTest {
                 arguments(-129, ScalarType.INT8),
                 arguments(256, ScalarType.UINT8),
                 arguments(-1, ScalarType.UINT64),
+                arguments(Kernel.unsigned(-1L), ScalarType.INT64),
+                arguments(Kernel.unsigned(-1L), ScalarType.UINT32),
+                arguments(Kernel.unsigned(-1), ScalarType.INT32),
+                arguments(BigInteger.TWO.pow(64).negate(), ScalarType.UINT64),
                 arguments(1L << 31, ScalarType.INT32),
                 arguments(0x1p63, ScalarType.INT64),
                 arguments(BigInteger.TWO.pow(64), ScalarType.UINT64),
@@ -79,5 +90,11 @@ class ScalarsTest {
         assertThat(Scalars.bits(255, ScalarType.BITS8)).isEqualTo(255);
         assertThatThrownBy(() -> Scalars.bits(2.0, ScalarType.BITS32)).hasMessageContaining("does not have 4 bytes");
         assertThatThrownBy(() -> Scalars.bits(256, ScalarType.BITS8)).hasMessageContaining("cannot hold");
+    }
+
+    @Test
+    void aNegativeNumberForAnUnsignedOneIsRefusedWithTheWayToPassIt() {
+        assertThatThrownBy(() -> Scalars.bits(-1L, ScalarType.UINT64)).hasMessageContaining("Kernel.unsigned");
+        assertThatThrownBy(() -> Scalars.bits(-1, ScalarType.UINT32)).hasMessageContaining("Kernel.unsigned");
     }
 }

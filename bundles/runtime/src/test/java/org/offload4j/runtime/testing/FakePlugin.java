@@ -46,6 +46,7 @@ public final class FakePlugin implements Lease, DeviceDriver {
     public volatile boolean held;
     public volatile boolean runsInline;
     public volatile boolean released;
+    private volatile MemorySegment reached = MemorySegment.NULL;
 
     /** Runs the hook for a call, which may throw. */
     void call(String name) {
@@ -56,6 +57,9 @@ public final class FakePlugin implements Lease, DeviceDriver {
     }
 
     MemorySegment at(long address, long bytes) {
+        if (address == reached.address()) {
+            return reached.asSlice(0, bytes);
+        }
         var block = memory.floorEntry(address);
         if (block == null || address + bytes > block.getKey() + block.getValue().byteSize()) {
             breaches.add("use of memory that is not allocated");
@@ -144,6 +148,12 @@ public final class FakePlugin implements Lease, DeviceDriver {
     @Override
     public void unregister(MemorySegment pages) {
         free(MemoryKind.PINNED, pages.address(), pages.byteSize());
+    }
+
+    @Override
+    public boolean reaches(long address, long bytes) {
+        reached = MemorySegment.ofAddress(address).reinterpret(bytes);
+        return true;
     }
 
     @Override

@@ -125,7 +125,7 @@ public record RunRequest(Path folder, Path file, String kernel, List<String> arg
         return Optional.ofNullable(options.get(option)).map(text -> {
             List<String> sizes = List.of(text.split("[xX]", -1));
             if (sizes.size() > 3 || !sizes.stream().allMatch(size -> size.matches("\\d+"))) {
-                throw Problems.invalid("bad " + option + " " + text + ": expected N, NxM or NxMxK, each at least 1");
+                throw Problems.invalid("bad " + option + " " + text + ": expected N, NxM or NxMxK");
             }
             if (sizes.stream().anyMatch(size -> size.length() > mostDigits)) {
                 throw Problems.invalid("bad " + option + " " + text + ": it is too large");

@@ -169,7 +169,11 @@ class BadInputIT extends WithTestBackend {
     @Test
     void grids() {
         Kernel exact = program.kernel("nothing");
-        refused(() -> Grid.of(0), INVALID_ARGUMENT, "at least 1");
+        refused(() -> Grid.covering(-1, 256), INVALID_ARGUMENT, "negative");
+        refused(() -> Grid.covering(0, 0), INVALID_ARGUMENT, "bad block");
+        refused(() -> queue.launch(saxpy, Grid.of(0), 0, 2f, x), INVALID_ARGUMENT, "4 arguments");
+        refused(() -> queue.launch(exact, Grid.covering(0, 4096)), INVALID_ARGUMENT, "1024");
+        refused(() -> queue.launch(exact, Grid.of(0, 10).withBlock(1, 4)), INVALID_ARGUMENT, "divide");
         refused(() -> Grid.of(4, -1), INVALID_ARGUMENT, "4x-1x1");
         refused(() -> Grid.of(1L << 32, 1L << 31), INVALID_ARGUMENT, "overflows");
         refused(() -> Grid.of(1L << 30, 1L << 30, 1L << 30), INVALID_ARGUMENT, "overflows");

@@ -154,4 +154,21 @@ class ClosingIT extends WithTestBackend {
             eventually(() -> each.device().trim() == 0 && each.device().memory().reservedBytes() == 0);
         }
     }
+
+    @Test
+    void anEmptyGridReachesNoDriverButIsRefusedForWhatIsClosed() {
+        var x = device.allocate(float[].class, 0);
+        var empty = program.kernel("saxpy").bind(Grid.of(0), 0, 1f, x, x);
+        var closedQueue = device.newQueue();
+        closedQueue.close();
+
+        queue.run(empty);
+        assertThat(empty.grid().size()).isZero();
+        assertThat(TestDriver.names()).doesNotContain("DriverQueue.launch", "DriverQueue.runNow");
+        assertFails(() -> closedQueue.launch(empty), ErrorCode.CLOSED, "queue");
+        assertFails(
+                () -> offload.device("test:1").newQueue().launch(empty), ErrorCode.INVALID_ARGUMENT, "another device");
+        x.close();
+        assertFails(() -> queue.launch(empty), ErrorCode.CLOSED, "argument 3");
+    }
 }

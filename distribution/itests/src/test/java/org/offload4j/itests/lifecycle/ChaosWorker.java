@@ -1,5 +1,9 @@
 package org.offload4j.itests.lifecycle;
 
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -83,8 +87,23 @@ final class ChaosWorker {
                     device.trim();
                 }
             }
+            case 7 -> Waits.join(queue.downloadAsync(one.buffer()).thenAccept(values -> verify(values, one)));
+            case 8 -> {
+                if (device.id().matches("(host|test):.*")) {
+                    verifyInPlace(one);
+                }
+            }
             default -> verify(queue, one);
         }
+    }
+
+    /** The arena is automatic, because a quarantine would keep it from closing. */
+    private void verifyInPlace(Known one) {
+        MemorySegment segment = Arena.ofAuto().allocate(JAVA_FLOAT, one.buffer().length());
+        try (var wrapped = device.wrap(float[].class, segment)) {
+            queue.copy(one.buffer(), wrapped).await();
+        }
+        verify(segment.toArray(JAVA_FLOAT), one);
     }
 
     private void allocate() {
@@ -101,13 +120,16 @@ final class ChaosWorker {
     }
 
     private void verify(DeviceQueue through, Known one) {
-        float[] values = through.download(one.buffer());
+        verify(through.download(one.buffer()), one);
+    }
+
+    private void verify(float[] values, Known one) {
         for (int i = 0; i < values.length; i++) {
             if (values[i] != one.value()) {
                 throw new AssertionError(
                         "element %d of %s is %s, not %s".formatted(i, one.buffer(), values[i], one.value()));
             }
         }
-        tally.add("verified on " + through.device().id().replaceAll(":.*", ""));
+        tally.add("verified on " + one.buffer().device().id().replaceAll(":.*", ""));
     }
 }

@@ -1,9 +1,12 @@
 package org.offload4j.itests.lifecycle;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.offload4j.itests.lifecycle.Waits.until;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -53,6 +56,26 @@ enum Scenario {
             Stream.of("writeNow", "readNow", "fill", "copyPeer", "waitFor")
                     .forEach(method -> TestDriver.decline("DriverQueue." + method));
             return new Script(() -> transfer(offload));
+        }
+    },
+
+    /** Whatever fails, the arena can be closed in the end. */
+    WRAPPED_AND_LATER {
+        @Override
+        @SuppressWarnings("MustBeClosedChecker")
+        Script prepare(Offload offload, Hold hold) {
+            Arena arena = Arena.ofShared();
+            MemorySegment segment = arena.allocateFrom(JAVA_INT, 1, 2);
+            return new Script(
+                    () -> {
+                        Device device = offload.device("test:0");
+                        try (var wrapped = device.wrap(int[].class, segment)) {
+                            Waits.join(device.newQueue()
+                                    .downloadAsync(wrapped)
+                                    .thenAccept(values -> assertThat(values).containsExactly(1, 2)));
+                        }
+                    },
+                    arena::close);
         }
     },
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.offload4j.itests.lifecycle.Waits.inBackground;
 import static org.offload4j.itests.lifecycle.Waits.until;
 
+import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -57,6 +58,8 @@ class ThreadStartIT extends LifecycleFixture {
         }
         assertThat(names)
                 .contains(
+                        "offload4j-arena",
+                        "offload4j-download",
                         "offload4j-event",
                         "offload4j-quarantine-test",
                         "offload4j-sweeper-test",
@@ -84,6 +87,17 @@ class ThreadStartIT extends LifecycleFixture {
             unlessRefused(scope::startTrace);
             Workload work = new Workload(scope.device("test:0"));
             new Workload(scope.device("test:1"));
+
+            try (Arena arena = Arena.ofShared()) {
+                try {
+                    work.device.wrap(byte[].class, arena.allocate(1)).close();
+                } catch (OffloadException e) {
+                    assertThat(e).hasRootCauseMessage(NO_THREAD);
+                }
+            }
+            var value = work.queue.upload(new int[] {7});
+            unlessRefused(() -> work.queue.downloadAsync(value))
+                    .ifPresent(download -> assertThat(download.join()).containsExactly(7));
 
             Event held = work.leavePending(brief);
             Optional<CompletableFuture<Void>> stage =

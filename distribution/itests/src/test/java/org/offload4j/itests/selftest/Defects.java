@@ -58,6 +58,12 @@ final class Defects {
                 new Defect("memory.repin", "cannot unpin", "DeviceDriver.unregister", REFUSE),
                 new Defect("memory.alignment", "misaligns", "DeviceDriver.allocate", call -> (long) call.proceed() + 8),
                 new Defect("memory.device", "cannot say how it aligns", "DeviceDriver.alignsAllocations", REFUSE),
+                new Defect("memory.wrapped", "cannot say what it reaches", "DeviceDriver.reaches", REFUSE),
+                new Defect(
+                        "memory.wrapped",
+                        "cannot fill the caller's memory",
+                        "DriverQueue.fill",
+                        call -> call.arguments()[0] == MemoryKind.SHARED ? (Object) true : call.proceed()),
                 new Defect("memory.trim", "frees nothing", "DeviceDriver.free", SKIP),
                 new Defect("memory.reuse", "reports ends early", "DriverQueue.poll", ENDS_EARLY),
                 new Defect(
@@ -83,6 +89,7 @@ final class Defects {
                 new Defect("copy.slices", "copies whole words", "DriverQueue.copy", changing(4, bytes -> bytes & -4)),
                 new Defect("copy.large", "stops at 1 MiB", "DriverQueue.copy", changing(4, n -> Math.min(n, 1 << 20))),
                 new Defect("copy.busy", "copies nothing", "DriverQueue.copy", SKIP),
+                new Defect("copy.later", "reports ends early", "DriverQueue.poll", ENDS_EARLY),
                 new Defect("fill.device", "stops short", "DriverQueue.fill", shortFill),
                 new Defect("fill.pinned", "stops short", "DriverQueue.fill", shortFill),
                 new Defect("fill.shared", "stops short", "DriverQueue.fill", shortFill),
@@ -107,6 +114,7 @@ final class Defects {
                         "DriverQueue.launch",
                         grid(given -> Grid.of(given.x()).withBlock(given.blockX()))),
                 new Defect("grid.given-blocks", "ignores the block", "DriverQueue.launch", grid(g -> g.withBlock(1))),
+                new Defect("grid.empty", "reports ends early", "DriverQueue.poll", ENDS_EARLY),
                 new Defect("grid.limits", "has no limits", "DriverKernel.limits", call -> none));
     }
 

@@ -87,6 +87,7 @@ class SuiteIT {
     @Test
     void aBackendWithNothingOptionalPassesWhatApplies() {
         TestDriver.limitDevices(1 << 30, Set.of());
+        TestDriver.decline("DeviceDriver.reaches");
         Stream.of("copyPeer", "fill", "waitFor", "wake", "runNow", "writeNow", "readNow")
                 .forEach(operation -> TestDriver.decline("DriverQueue." + operation));
         install();

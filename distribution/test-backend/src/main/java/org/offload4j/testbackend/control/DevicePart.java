@@ -37,6 +37,9 @@ final class DevicePart extends Part {
     final Set<ProgramPart> programs = new HashSet<>();
 
     private final NavigableMap<Long, Memory> memory = new TreeMap<>();
+
+    /** The ranges of the process's own memory that the device has agreed to. They are never given back. */
+    private final Set<Range> reached = new HashSet<>();
     /** As the runtime last heard it, which is what the device then lives up to. */
     private volatile DeviceInfo info;
 
@@ -63,6 +66,10 @@ final class DevicePart extends Part {
         if (below != null
                 && address + bytes <= below.getKey() + below.getValue().range().bytes()) {
             return List.of(below.getValue().held());
+        }
+        if (reached.stream()
+                .anyMatch(range -> range.address() <= address && address + bytes <= range.address() + range.bytes())) {
+            return List.of(new Held("a wrapped segment"));
         }
         return programs.stream()
                 .filter(program -> program.mayHold(address))
@@ -127,6 +134,7 @@ final class DevicePart extends Part {
             switch (method) {
                 case "init" -> initialised = true;
                 case "register" -> add(Range.of(arguments));
+                case "reaches" -> reached.add(new Range(MemoryKind.SHARED, (long) arguments[0], (long) arguments[1]));
                 case "createQueue" -> {
                     QueuePart queue = new QueuePart(this, (DriverQueue) requireNonNull(made));
                     queues.add(queue);
