@@ -87,6 +87,7 @@ enum Scenario {
                 try (Program program = device.compile(Checkout.kernel("lifecycle.c"));
                         DeviceQueue queue = device.newQueue();
                         var values = queue.upload(new int[] {1, 2})) {
+                    assertThat(program.warnings()).isEmpty();
                     queue.run(program.kernel("increment"), Grid.of(2), 2, values);
                     queue.launch(program.kernel("increment"), Grid.of(2), 2, values);
                     assertThat(queue.download(values)).containsExactly(3, 4);
