@@ -138,8 +138,11 @@ final class Compilation {
         command.addAll(options());
         command.addAll(List.of("-x", cuda ? "cu" : "c", file.matches("[-@].*") ? "./" + file : file));
         command.addAll(compiler.libraries());
-        List<String> warnings =
-                scratch.run(scratch.process(command, folder), log -> log.replace(scratch.resolve("include") + "/", ""));
+        ProcessBuilder process = scratch.process(command, folder);
+        if (compiler.writesLineTables()) {
+            hideFolders(process, scratch);
+        }
+        List<String> warnings = scratch.run(process, log -> log.replace(scratch.resolve("include") + "/", ""));
         List<String> inputs = RULE_WORD
                 .matcher(new String(Files.readAllBytes(rule), UTF_8))
                 .results()
@@ -153,6 +156,16 @@ final class Compilation {
             Ptx.checkDefined(new String(bytes, UTF_8), file);
         }
         return new Result(bytes, inputs, warnings);
+    }
+
+    /**
+     * Keeps the line tables the same wherever a source is built. Its own files are named relative to its folder, and our
+     * headers are under offload4j/include. A compiler takes PWD for the name of its working folder if it leads there.
+     */
+    private static void hideFolders(ProcessBuilder process, Scratch scratch) {
+        process.environment().put("PWD", "/proc/self/cwd");
+        process.command().add("-fdebug-prefix-map=/proc/self/cwd=.");
+        process.command().add("-fdebug-prefix-map=" + scratch.folder() + "=offload4j");
     }
 
     /** Returns the file's folder, which it makes. */

@@ -76,6 +76,15 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
         return isGccOrClang() ? with("-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math") : this;
     }
 
+    /** For gcc and clang, whose code stays the same. Version 4 of DWARF is the one that every tool reads. */
+    Compiler withLineTables() {
+        return with("-gdwarf-4", "-g1");
+    }
+
+    boolean writesLineTables() {
+        return command.contains("-g1");
+    }
+
     private boolean isGccOrClang() {
         return kind == Kind.C && command.contains("-fno-math-errno");
     }

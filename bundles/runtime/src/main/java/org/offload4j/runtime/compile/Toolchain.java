@@ -144,6 +144,7 @@ record Toolchain(
                     environment, "CC", List.of("cc", "gcc", "clang"), "install the packages gcc and libc6-dev");
             // -z defs makes a missing function a link error, with its name, and not a failure to load.
             return Compiler.of(Kind.C, cc, C_FLAGS + " " + flag + " -fPIC -shared")
+                    .withLineTables()
                     .linking("-Wl,-z,defs", "-lm");
         });
     }
