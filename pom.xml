@@ -27,6 +27,7 @@
     <module>bundles/opencl</module>
     <module>bundles/openmp</module>
     <module>bundles/java-kernels</module>
+    <module>bundles/ops</module>
     <module>bundles/shell</module>
     <module>bundles/selftest</module>
     <module>bundles/report</module>
@@ -61,6 +62,8 @@
     <skip.untested.javadoc>${offload4j.unpublished}</skip.untested.javadoc>
     <maven.javadoc.skip>${skip.untested.javadoc}</maven.javadoc.skip>
     <doclint>none</doclint>
+    <!-- The CPUs for which a module's kernels are prebuilt, besides the GPUs. -->
+    <offload4j.cpus>none</offload4j.cpus>
   </properties>
 
   <dependencyManagement>
@@ -110,6 +113,11 @@
       <dependency>
         <groupId>org.offload4j</groupId>
         <artifactId>offload4j-openmp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.offload4j</groupId>
+        <artifactId>offload4j-ops</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -486,6 +494,7 @@
                   <classpath/>
                   <argument>org.offload4j.runtime.compile.Prebuild</argument>
                   <argument>${project.build.outputDirectory}/${offload4j.kernels}</argument>
+                  <argument>${offload4j.cpus}</argument>
                 </arguments>
               </configuration>
             </execution>

@@ -100,6 +100,7 @@
       <outputDirectory>bundles</outputDirectory>
       <includes>
         <include>offload4j-api.jar</include>
+        <include>offload4j-ops.jar</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

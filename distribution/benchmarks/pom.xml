@@ -22,6 +22,10 @@
       <artifactId>offload4j-launcher</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-examples</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-ops</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.offload4j</groupId>
       <artifactId>offload4j-openmp</artifactId>
       <scope>provided</scope>
     </dependency>

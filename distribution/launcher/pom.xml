@@ -18,6 +18,10 @@
       <artifactId>offload4j-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-ops</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.framework</artifactId>
     </dependency>

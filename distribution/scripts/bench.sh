@@ -7,6 +7,7 @@ need_packages \
     liboffload-22-dev 'test -e /usr/lib/llvm-22/lib/libomptarget.so' 'the comparisons with libomptarget' \
     libhsa-runtime-dev 'test -e /usr/include/hsa/hsa_ext_amd.h' 'the comparison over the stand-in for AMD GPUs' \
     lld-22 'command -v ld.lld-22' 'the comparison over the stand-in for AMD GPUs' \
+    libopenblas-pthread-dev 'test -e /usr/lib/x86_64-linux-gnu/libopenblas.so' 'the comparison with OpenBLAS' \
     ocl-icd-opencl-dev 'test -e /usr/include/CL/cl.h' 'the comparison with PoCL' \
     pocl-opencl-icd 'test -e /etc/OpenCL/vendors/pocl.icd' 'the comparison with PoCL'
 need_nvidia_tools "the instruction counts"

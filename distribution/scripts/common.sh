@@ -61,7 +61,7 @@ prepare_java() {
     fi
     class_path=$launcher/offload4j-launcher.jar
     local jar
-    for jar in offload4j-api org.apache.felix.framework jline; do
+    for jar in offload4j-api offload4j-ops org.apache.felix.framework jline; do
         class_path+=:$libraries/$jar.jar
     done
     java_options=("${java_flags[@]}" -Doffload4j.deploy="${OFFLOAD_DEPLOY:-$root/deploy}")

@@ -7,7 +7,7 @@ releases=$root/distribution/compatibility/releases
 api_tool() {
     local tool=$root/distribution/compatibility/target jar
     local -a jars=()
-    for jar in api-bundle/target/offload4j-api.jar bundles/openmp/target/offload4j-openmp.jar; do
+    for jar in api-bundle/target/offload4j-api.jar bundles/{ops/target/offload4j-ops,openmp/target/offload4j-openmp}.jar; do
         [ ! -f "$3/$jar" ] || jars+=("$3/$jar")
     done
     "$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -cp "$tool/offload4j-compatibility.jar:$tool/lib/*" \
@@ -68,7 +68,7 @@ case $#:${1:-} in
     done
     ;;
 1:[!-]*)
-    build_commit "$1" api-bundle bundles/openmp
+    build_commit "$1" api-bundle bundles/ops bundles/openmp
     build_if_stale compatibility
     api_tool describe "$earlier/api.txt" "$earlier"
     api_tool compare "$earlier/api.txt" "$root"

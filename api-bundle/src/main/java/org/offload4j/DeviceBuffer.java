@@ -35,6 +35,9 @@ public interface DeviceBuffer<A> extends AutoCloseable {
     /** A view that cannot be a copy's destination, and that only a {@code const} parameter accepts. */
     DeviceBuffer<A> asReadOnly();
 
+    /** Whether the two have any byte in common, as views of one buffer can. */
+    boolean overlaps(DeviceBuffer<?> other);
+
     /**
      * The memory of a pinned or shared buffer, for Java to use in place. Access is not ordered with any queue, so wait
      * for the work that uses the buffer first. Once the buffer has gone, access throws {@link IllegalStateException}.

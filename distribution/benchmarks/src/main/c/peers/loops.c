@@ -1,4 +1,4 @@
-/* Plain C with OpenMP. Usage: loops saxpy|compute|memcpy|round-trip FLOATS */
+/* Plain C with OpenMP. Usage: loops saxpy|compute|sum|dot|memcpy|round-trip FLOATS */
 #include "../work.h"
 #include "measure.h"
 #include <string.h>
@@ -31,6 +31,21 @@ static void compute(void) {
     for (long i = 0; i < n; i++) y[i] = iterate(x[i]);
 }
 
+/* In vectors of floats, which is the quickest way and less accurate than ours. */
+static void sum(void) {
+    float total = 0;
+#pragma omp parallel for simd reduction(+ : total)
+    for (long i = 0; i < n; i++) total += x[i];
+    y[n - 1] = total;
+}
+
+static void dot(void) {
+    float total = 0;
+#pragma omp parallel for simd reduction(+ : total)
+    for (long i = 0; i < n; i++) total += x[i] * y[i];
+    y[n - 1] = total;
+}
+
 static void copy(void) {
     memcpy(y, x, n * sizeof(float));
     __asm__ volatile("" ::: "memory");
@@ -45,12 +60,14 @@ static void round_trip(void) {
 }
 
 int main(int argc, char **argv) {
-    require(argc == 3, "usage: loops saxpy|compute|memcpy|round-trip FLOATS");
+    require(argc == 3, "usage: loops saxpy|compute|sum|dot|memcpy|round-trip FLOATS");
     n = atol(argv[2]);
     x = filled(0.25f);
     y = filled(1);
     measure(!strcmp(argv[1], "saxpy")     ? saxpy
             : !strcmp(argv[1], "compute") ? compute
+            : !strcmp(argv[1], "sum")     ? sum
+            : !strcmp(argv[1], "dot")     ? dot
             : !strcmp(argv[1], "memcpy")  ? copy
                                           : round_trip);
     require(y[n - 1] != 1, "the loop did nothing");

@@ -7,6 +7,7 @@ import org.offload4j.Device;
 import org.offload4j.DeviceInfo;
 import org.offload4j.Offload;
 import org.offload4j.OffloadException;
+import org.offload4j.spi.Setting;
 
 /** Measures one row: our side, and then CUDA C at the same size where there is nvcc. */
 final class Benchmark {
@@ -49,12 +50,19 @@ final class Benchmark {
             return new Result(row.name(), Result.Verdict.PASSED, what, alone);
         } else if (Compiler.NVCC.command().isEmpty()) {
             return new Result(row.name(), Result.Verdict.PASSED, what + "; no nvcc to build CUDA C with", alone);
+        } else if (row.kind() == Row.Kind.OPERATION
+                && Setting.ofBackend("cuda", "library").isPresent()) {
+            return new Result(
+                    row.name(), Result.Verdict.PASSED, what + "; CUB and cuBLAS use only the system's driver", alone);
         }
         try {
             String library = Drivers.cudaLibrary();
             // That releases our context, so that the peer has the card to itself as we had.
             trial.offload().backends().stop(trial.backend());
-            CudaPeer.Time peer = CudaPeer.build(info.architecture()).measure(library, trial.deviceName(), row, size);
+            CudaPeer.Time peer = CudaPeer.measure(info.architecture(), library, trial.deviceName(), row, size);
+            if (peer.nanos() == 0) {
+                return new Result(row.name(), Result.Verdict.PASSED, what + "; CUDA C " + peer.note(), alone);
+            }
             double ratio = (double) nanos / peer.nanos();
             return new Result(
                     row.name(),

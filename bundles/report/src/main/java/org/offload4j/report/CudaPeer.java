@@ -4,13 +4,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The benchmark in CUDA C. The first row builds it in the scratch folder, for all rows. */
+/** The benchmark in CUDA C. The first row that needs a program builds it in the scratch folder. */
 final class CudaPeer {
     private static final Path PROGRAM = Path.of("peer").toAbsolutePath();
+    private static final Path LIBRARIES = Path.of("libraries").toAbsolutePath();
     private static final String PTX = "portable.ptx";
     private static final String CUBIN = "kernels.cubin";
 
@@ -24,19 +26,17 @@ final class CudaPeer {
     /**
      * A measurement.
      *
-     * @param nanos the time of the median sample
+     * @param nanos the time of the median sample, or 0 if the library for it is not installed
      * @param note how the peer ran
      */
     record Time(long nanos, String note) {}
 
     private CudaPeer() {}
 
-    /** Builds it for an architecture such as {@code sm_90}, unless that has been done. */
-    static CudaPeer build(String architecture) throws IOException, InterruptedException {
+    /** Builds the driver API's program for an architecture such as {@code sm_90}, unless that has been done. */
+    private static void build(String architecture) throws IOException, InterruptedException {
         if (!Files.exists(PROGRAM)) {
-            for (String file : List.of("kernels.cu", "peer.cpp")) {
-                Files.write(Path.of(file), Kernels.resource("cuda/" + file));
-            }
+            unpack("kernels.cu", "peer.cpp", "timing.h");
             int sm = Math.min(Integer.parseInt(architecture.replaceAll("\\D", "")), NEWEST_SM);
             succeed("nvcc", nvcc("-ptx", "-arch=compute_" + sm, "kernels.cu", "-o", "kernels.ptx"));
             String ptx = Files.readString(Path.of("kernels.ptx"));
@@ -46,14 +46,49 @@ final class CudaPeer {
             succeed("nvcc", nvcc("-O2", "-cudart", "none", "peer.cpp", "-ldl", "-o", "peer.draft"));
             Files.move(Path.of("peer.draft"), PROGRAM);
         }
-        return new CudaPeer();
     }
 
-    Time measure(String library, String deviceId, Row row, int size) throws IOException, InterruptedException {
+    private static void buildLibraries(String architecture) throws IOException, InterruptedException {
+        if (!Files.exists(LIBRARIES)) {
+            unpack("libraries.cu", "timing.h");
+            // A toolkit's cuBLAS is often not on the system's path.
+            Path toolkit = Path.of(nvcc().getFirst()).toRealPath().resolveSibling("../lib64");
+            succeed(
+                    "nvcc",
+                    nvcc(
+                            "-O2",
+                            "-arch=" + architecture,
+                            "libraries.cu",
+                            "-ldl",
+                            "-Xlinker",
+                            "-rpath=" + toolkit,
+                            "-o",
+                            "libraries.draft"));
+            Files.move(Path.of("libraries.draft"), LIBRARIES);
+        }
+    }
+
+    private static void unpack(String... files) throws IOException {
+        for (String file : files) {
+            Files.write(Path.of(file), Kernels.resource("cuda/" + file));
+        }
+    }
+
+    static Time measure(String architecture, String library, String deviceId, Row row, int size)
+            throws IOException, InterruptedException {
         String ordinal = deviceId.substring(deviceId.indexOf(':') + 1);
-        String millis = String.valueOf(Timing.measuringTime().toMillis());
-        List<String> command =
-                List.of(PROGRAM.toString(), library, ordinal, PTX, CUBIN, row.name(), String.valueOf(size), millis);
+        List<String> command = new ArrayList<>();
+        if (row.kind() == Row.Kind.OPERATION) {
+            buildLibraries(architecture);
+            command.addAll(List.of(LIBRARIES.toString(), ordinal));
+        } else {
+            build(architecture);
+            command.addAll(List.of(PROGRAM.toString(), library, ordinal, PTX, CUBIN));
+        }
+        command.addAll(List.of(
+                row.name(),
+                String.valueOf(size),
+                String.valueOf(Timing.measuringTime().toMillis())));
         return succeed("CUDA C", command).stream()
                 .map(RESULT::matcher)
                 .filter(Matcher::matches)

@@ -8,7 +8,7 @@ import org.offload4j.Capability;
 /**
  * A row of the benchmark.
  *
- * @param name its name, here and in {@code cuda/peer.cpp}
+ * @param name its name, here and in {@code cuda/peer.cpp} or {@code cuda/libraries.cu}
  * @param kind how it is sized, shown and judged
  * @param bytes the device memory that one element takes
  * @param needs what the device must have
@@ -25,7 +25,11 @@ record Row(String name, Kind kind, int bytes, Set<Capability> needs, Workload.Ma
             new Row("saxpy", Kind.KERNEL, 8, Saxpy::new),
             new Row("black-scholes", Kind.KERNEL, 20, BlackScholes::new),
             new Row("reduce", Kind.KERNEL, 4, Set.of(Capability.BARRIERS), Reduction::new),
-            new Row("malloc", Kind.MALLOC, 76, Set.of(Capability.HEAP), Allocations::new));
+            new Row("malloc", Kind.MALLOC, 76, Set.of(Capability.HEAP), Allocations::new),
+            new Row("ops-sum", Kind.OPERATION, 4, Operations::sum),
+            new Row("ops-prefix-sum", Kind.OPERATION, 8, Operations::prefixSum),
+            new Row("ops-sort", Kind.OPERATION, 12, Operations::sort),
+            new Row("ops-matmul", Kind.OPERATION, 12, Operations::matmul));
 
     Row(String name, Kind kind, int bytes, Workload.Maker maker) {
         this(name, kind, bytes, Set.of(), maker);
@@ -37,7 +41,8 @@ record Row(String name, Kind kind, int bytes, Set<Capability> needs, Workload.Ma
         PIPELINED(1 << 10, "none"),
         COPY(1 << 26, "at most 1.05"),
         KERNEL(1 << 26, "at most 1.05"),
-        MALLOC(1 << 18, "below 1");
+        MALLOC(1 << 18, "below 1"),
+        OPERATION(1 << 24, "none");
 
         final int fullSize;
         final String target;
@@ -51,7 +56,7 @@ record Row(String name, Kind kind, int bytes, Set<Capability> needs, Workload.Ma
         Result.Verdict judge(double ratio) {
             return switch (this) {
                 case LAUNCH -> metIf(ratio <= 1.10);
-                case PIPELINED -> Result.Verdict.PASSED;
+                case PIPELINED, OPERATION -> Result.Verdict.PASSED;
                 case COPY, KERNEL -> metIf(ratio <= 1.05);
                 case MALLOC -> metIf(ratio < 1);
             };
@@ -69,7 +74,7 @@ record Row(String name, Kind kind, int bytes, Set<Capability> needs, Workload.Ma
             case LAUNCH, PIPELINED -> time(nanos / size);
             case COPY -> time(nanos) + String.format(Locale.ROOT, " (%.1f GB/s)", (double) bytes * size / nanos);
             case KERNEL -> time(nanos / Workload.LAUNCHES);
-            case MALLOC -> time(nanos);
+            case MALLOC, OPERATION -> time(nanos);
         };
     }
 
@@ -81,6 +86,7 @@ record Row(String name, Kind kind, int bytes, Set<Capability> needs, Workload.Ma
             case COPY -> "a copy of " + (long) bytes * size / 1024 + " KiB";
             case KERNEL -> "a launch on " + size + " elements";
             case MALLOC -> size + " blocks, allocated and freed";
+            case OPERATION -> "one call on " + size + " elements";
         };
         return size == kind.fullSize ? what : what + " (1/" + kind.fullSize / size + " of the full size)";
     }

@@ -65,6 +65,7 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
         return Stream.of(
                         rows,
                         JavaKernels.comparisons(),
+                        Operations.comparisons(),
                         Growth.comparisons(),
                         Reloads.comparisons(),
                         ColdStarts.comparisons())

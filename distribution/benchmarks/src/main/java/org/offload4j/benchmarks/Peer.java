@@ -50,6 +50,10 @@ record Peer(
                 List.of(StandIns.file("target/saxpy.ve.so").toString()));
     }
 
+    static Peer openBlas(int side) {
+        return new Peer("openblas", List.of("cc", "-O2"), List.of("-lopenblas"), List.of(Integer.toString(side)));
+    }
+
     static Peer allocator(String name) {
         return new Peer("allocators", List.of("cc", "-O3", "-march=native"), List.of(), List.of(name));
     }

@@ -31,9 +31,10 @@ import org.osgi.framework.wiring.FrameworkWiring;
  * else when the JVM exits, unless the setting {@code exit.teardown} is off.
  */
 final class Container implements AutoCloseable {
-    /** The API comes from the class path, so that the application and the bundles share its classes. */
+    /** The API and Ops come from the class path, so that the application and the bundles share their classes. */
     private static final String API_PACKAGES =
-            "org.offload4j;version=1.1.0,org.offload4j.spi;version=1.1.0,org.offload4j.internal;version=1.0.0";
+            "org.offload4j;version=1.1.0,org.offload4j.spi;version=1.1.0,org.offload4j.internal;version=1.0.0,"
+                    + "org.offload4j.ops;version=1.0.0";
 
     private final Path storage;
     private final Framework framework;

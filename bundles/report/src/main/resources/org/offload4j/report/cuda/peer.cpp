@@ -2,18 +2,14 @@
 //
 // Usage: peer LIBRARY ORDINAL PTX CUBIN ROW SIZE MILLISECONDS
 // Prints "result NANOSECONDS NOTE", where the time is that of the median sample. A wrong result ends it with status 1.
-#include <algorithm>
+#include "timing.h"
 #include <cuda.h>
 #include <dlfcn.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <vector>
 
 // These have the values of the Java constants of the same names.
-const int PERIOD = 1021, LAUNCHES = 16, BLOCK = 256, BLOCKS_PER_UNIT = 8, FEWEST_SAMPLES = 3;
+const int LAUNCHES = 16, BLOCK = 256, BLOCKS_PER_UNIT = 8;
 const long ALLOCATION_BYTES = 64, HEAP_BYTES = 128 << 20;
 const float RATE = 0.02f, VOLATILITY = 0.3f;
 
@@ -21,14 +17,7 @@ static void *library;
 static CUmodule module;
 static CUstream stream;
 static int multiprocessors;
-static double measuring_nanos;
 static const char *image_kind = "PTX";
-
-static void require(bool holds, const char *problem, const char *detail = "") {
-    if (holds) return;
-    fprintf(stderr, "%s%s\n", problem, detail);
-    exit(1);
-}
 
 static void *find(const char *name) {
     void *function = dlsym(library, name);
@@ -98,28 +87,6 @@ static void launch(CUfunction function, long blocks, int threads, void **argumen
 static void launch_batch(CUfunction function, long blocks, void **arguments) {
     for (int i = 0; i < LAUNCHES; i++) launch(function, blocks, BLOCK, arguments);
     finish();
-}
-
-static double now() {
-    timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1e9 + time.tv_nsec;
-}
-
-template <class Sample> static double median(Sample sample, double nanos, size_t fewest) {
-    std::vector<double> times;
-    for (double end = now() + nanos; times.size() < fewest || now() < end;) {
-        double start = now();
-        sample();
-        times.push_back(now() - start);
-    }
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
-}
-
-template <class Sample> static double measure(Sample sample) {
-    median(sample, measuring_nanos / 2, 1);
-    return median(sample, measuring_nanos, FEWEST_SAMPLES);
 }
 
 static long covering_blocks(long n) { return (n + BLOCK - 1) / BLOCK; }

@@ -92,12 +92,17 @@ public class BufferRange {
     }
 
     /** Whether a copy of this whole buffer to the start of another would overwrite its own source. */
-    public final boolean overlaps(BufferRange destination) {
-        if (storage instanceof WrappedSegment || destination.storage instanceof WrappedSegment) {
-            return kind() != MemoryKind.DEVICE
-                    && destination.kind() != MemoryKind.DEVICE
-                    && Math.abs(start() - destination.start()) < bytes;
-        }
-        return storage == destination.storage && Math.abs(offset - destination.offset) < bytes;
+    public final boolean overlapsItsCopyIn(BufferRange destination) {
+        return sharesBytesWith(destination, bytes);
+    }
+
+    /** Whether this has a byte in common with the first bytes of another range. */
+    protected final boolean sharesBytesWith(BufferRange other, long otherBytes) {
+        boolean byAddress = (storage instanceof WrappedSegment || other.storage instanceof WrappedSegment)
+                && kind() != MemoryKind.DEVICE
+                && other.kind() != MemoryKind.DEVICE;
+        long distance = byAddress ? other.start() - start() : other.offset - offset;
+        return (byAddress || storage == other.storage)
+                && Math.max(0, distance) < Math.min(bytes, distance + otherBytes);
     }
 }

@@ -81,6 +81,11 @@ final class BufferHandle<A> extends BufferRange implements DeviceBuffer<A> {
     }
 
     @Override
+    public boolean overlaps(DeviceBuffer<?> other) {
+        return other instanceof BufferRange range && sharesBytesWith(range, range.byteSize());
+    }
+
+    @Override
     public MemorySegment segment() {
         return device.tracer.call(this, "segment").get(this::openSegment);
     }

@@ -163,7 +163,7 @@ final class QueueHandle implements DeviceQueue {
         }
         checkSameType(source.type(), destination.type());
         checkFits(source.byteSize(), destination.byteSize());
-        if (source.overlaps(destination)) {
+        if (source.overlapsItsCopyIn(destination)) {
             throw Errors.invalid("the source and the destination overlap");
         }
         if (source.byteSize() == 0) {

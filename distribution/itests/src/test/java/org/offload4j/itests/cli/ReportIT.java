@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
 import org.offload4j.itests.support.Vendor;
 
@@ -60,6 +61,17 @@ class ReportIT {
         String peer = Command.hasCudaToolkit() ? "\\d[^|]+\\| \\d+\\.\\d{3} \\|.*CUDA C from PTX" : ".*no nvcc";
         for (String row : ROWS) {
             assertThat(text).containsPattern("\\| " + row + " \\| \\S+ \\| \\d[^|]+\\| " + peer);
+        }
+    }
+
+    @Test
+    void measuresOpsAndCanBuildItsPeer() throws IOException {
+        Command run = Command.run(offload("report", "host", "--only", "ops-sum,ops-prefix-sum,ops-sort,ops-matmul"));
+        assertThat(run.status()).as("%s", run).isZero();
+        assertThat(report()).content().containsPattern("(?s)(\\| ops-\\S+ \\| passed \\| \\d.*){4}");
+        if (Command.hasCudaToolkit()) {
+            Path peer = Checkout.file("bundles/report/src/main/resources/org/offload4j/report/cuda/libraries.cu");
+            Command.succeed(folder, "nvcc -arch=sm_90 -ptx -Werror all-warnings", peer);
         }
     }
 

@@ -2,64 +2,27 @@ package org.offload4j.itests.javakernels;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.offload4j.Device;
 import org.offload4j.DeviceBuffer;
 import org.offload4j.DeviceQueue;
 import org.offload4j.Grid;
-import org.offload4j.Offload;
 import org.offload4j.OffloadGridKernel;
 import org.offload4j.Program;
 import org.offload4j.Work;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
-import org.offload4j.itests.support.StandIn;
-import org.offload4j.itests.support.SystemProperty;
-import org.offload4j.itests.support.Vendor;
+import org.offload4j.itests.support.EveryDevice;
 
-/** Opens the host, PoCL, and the two stand-ins that execute GPU code. The JVM says what each must compute. */
-abstract class OnEveryDevice {
-    static final String DEVICES = "org.offload4j.itests.javakernels.OnEveryDevice#devices";
-
+/** The JVM says what each device must compute. */
+abstract class OnEveryDevice extends EveryDevice {
     @TempDir
     static Path images;
-
-    static Offload offload;
-    private static final Deque<AutoCloseable> OPEN = new ArrayDeque<>();
-
-    static List<String> devices() {
-        return List.of("host", "opencl", "cuda", "amdgpu");
-    }
-
-    @BeforeAll
-    static void open() throws IOException {
-        Command.assumeInstalled("ld.lld-22");
-        Command.assumePresent(Path.of("/usr/include/hsa/hsa_ext_amd.h"));
-        Command.assumePresent(Path.of("/etc/OpenCL/vendors/pocl.icd"));
-        OPEN.push(SystemProperty.set("opencl.library", "libOpenCL.so.1"));
-        OPEN.push(new StandIn(Vendor.CUDA));
-        OPEN.push(new StandIn(Vendor.AMDGPU));
-        offload = Offload.open();
-        OPEN.push(offload);
-    }
-
-    @AfterAll
-    static void close() throws Exception {
-        while (!OPEN.isEmpty()) {
-            OPEN.pop().close();
-        }
-    }
 
     /** A class's kernels on one device. */
     record Compiled(Class<?> type, Program program, DeviceQueue queue) implements AutoCloseable {

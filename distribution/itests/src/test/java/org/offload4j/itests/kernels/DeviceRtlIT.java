@@ -30,6 +30,8 @@ class DeviceRtlIT {
             return Stream.concat(
                             examples, carried.filter(file -> file.toString().contains("/src/main/resources/")))
                     .filter(file -> file.toString().endsWith(".c"))
+                    // The four programs of Ops are large, and two have both widths and both kinds of number.
+                    .filter(file -> !file.endsWith("ops/int.c") && !file.endsWith("ops/double.c"))
                     .sorted()
                     .toList();
         }

@@ -14,8 +14,11 @@ import org.offload4j.Grid;
 import org.offload4j.KernelSource;
 import org.offload4j.Offload;
 import org.offload4j.Program;
+import org.offload4j.itests.ops.Numbers;
+import org.offload4j.itests.ops.Oracle;
 import org.offload4j.itests.support.Command;
 import org.offload4j.itests.support.SystemProperty;
+import org.offload4j.ops.Ops;
 
 /** PoCL, disguised as a GPU with coarse-grained memory, no double and no 64-bit atomics. */
 class ModestOpenClDeviceIT {
@@ -42,6 +45,21 @@ class ModestOpenClDeviceIT {
                 .containsPattern("maths.functions +PASS")
                 .containsPattern("kernel.atomics-long +UNSUPPORTED +the device lacks 64-bit atomics")
                 .containsPattern("maths.doubles +UNSUPPORTED +the device lacks double");
+    }
+
+    @Test
+    @Timeout(value = 8, unit = TimeUnit.MINUTES)
+    void opsRunsItsFormForGpusOnAllButDoubles() {
+        try (var _ = SystemProperty.set("opencl.library", library);
+                Offload offload = Offload.open();
+                DeviceQueue queue = offload.device("opencl").newQueue();
+                Ops ops = Ops.on(queue)) {
+            Oracle oracle = new Oracle(queue, ops, Numbers.FLOAT);
+            oracle.checkAll(30_002);
+            oracle.checkMatrices();
+            assertThatThrownBy(() -> ops.sum(queue.upload(new double[1])))
+                    .hasMessageEndingWith("the device lacks double");
+        }
     }
 
     @Test

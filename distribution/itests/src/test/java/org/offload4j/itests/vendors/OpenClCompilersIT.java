@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.offload4j.KernelSource;
 import org.offload4j.Offload;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.Command;
@@ -38,7 +39,10 @@ class OpenClCompilersIT {
                 String text = Files.readString(kernel);
                 if (text.contains("#include <offload.h>")
                         && !NOT_FOR_OPENCL.matcher(text).find()) {
-                    offload.device("opencl").compile(kernel).close();
+                    // Ops has a form for GPUs, which is what these compilers build for.
+                    offload.device("opencl")
+                            .compile(KernelSource.file(kernel).define("ON_GPU", 1))
+                            .close();
                     SOURCES.add(Files.move(saved, folder.resolve(SOURCES.size() + "-" + kernel.getFileName() + "l")));
                 }
             }
@@ -51,6 +55,8 @@ class OpenClCompilersIT {
                 Stream<Path> examples = Files.list(Checkout.example(""))) {
             return Stream.concat(bundles.filter(file -> file.toString().contains("/src/main/resources/")), examples)
                     .filter(file -> file.toString().endsWith(".c"))
+                    // The four programs of Ops are large, and two have both widths and both kinds of number.
+                    .filter(file -> !file.endsWith("ops/int.c") && !file.endsWith("ops/double.c"))
                     .sorted()
                     .toList();
         }
