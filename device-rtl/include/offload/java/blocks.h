@@ -12,6 +12,26 @@
 #define JAVA_CLEAR_SHARED(array, length) \
     for (int at = offload__item_in_block(); at < length; at += offload__items_in_block()) array[at] = 0
 
+/*
+ * A block-wide operation would take stale values for work-items that do not call it, so they are counted before a
+ * barrier. The count can be too high, if the quickest have come to the next operation, but only after they found it
+ * full.
+ */
+#define JAVA_COUNT_ARRIVALS()                            \
+    OFFLOAD_SHARED unsigned java_arrived;                \
+    unsigned java_expected = 0;                          \
+    if (offload__item_in_block() == 0) java_arrived = 0; \
+    offload_barrier()
+
+#define JAVA_ARRIVE()                            \
+    (void)offload_atomic_add(&java_arrived, 1u); \
+    java_expected += offload__items_in_block()
+
+#define JAVA_CHECK_ARRIVALS()                                                                                        \
+    if ((int)(offload_atomic_load(&java_arrived) - java_expected) < 0)                                               \
+    JAVA_THROW("java.lang.IllegalStateException: every work-item of a block must call a block-wide operation", 0, 0, \
+               0, 0)
+
 #ifdef __OPENCL_C_VERSION__
 enum { JAVA_STARTED = 0, JAVA_ENDED = -1 };
 
@@ -61,8 +81,10 @@ enum { JAVA_STARTED = 0, JAVA_ENDED = -1 };
 /* As in block/slots.h, with our barrier. */
 #define JAVA_ACROSS(place, last_place, function, type, value)                                                         \
     OFFLOAD__SLOTS[offload__item_in_block()] = java_bits_of_##type(value);                                            \
+    JAVA_ARRIVE();                                                                                                    \
     for (java_level = 1;; java_level *= 2) {                                                                          \
         JAVA_BARRIER(place);                                                                                          \
+        if (java_level == 1) JAVA_CHECK_ARRIVALS();                                                                   \
         if (java_level >= offload__items_in_block()) break;                                                           \
         offload__join_below(JAVA_##function, offload__tag_##type, OFFLOAD__SLOTS, offload__item_in_block(),           \
                             java_level);                                                                              \
@@ -75,7 +97,11 @@ enum { JAVA_STARTED = 0, JAVA_ENDED = -1 };
 #define JAVA_RESUME(place) (void)0
 #define JAVA_BARRIER(place) offload_barrier()
 #define JAVA_END_ROUNDS() (void)0
-#define JAVA_ACROSS(place, last_place, function, type, value) value = function(value)
+#define JAVA_ACROSS(place, last_place, function, type, value) \
+    JAVA_ARRIVE();                                            \
+    offload_barrier();                                        \
+    JAVA_CHECK_ARRIVALS();                                    \
+    value = function(value)
 #endif
 
 #endif

@@ -16,7 +16,10 @@
 #define JAVA_MOST_LANES 1
 #endif
 
-/* No run of a parallel loop's body may use what another writes. */
+/*
+ * No run of a parallel loop's body may use what another writes. gcc takes this as leave to reorder the accesses within
+ * one run too, so it stands only before a body whose one store is its last access.
+ */
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__) && !defined(__NEC__) && \
     !defined(__OPENCL_C_VERSION__)
 #define JAVA_INDEPENDENT _Pragma("GCC ivdep")

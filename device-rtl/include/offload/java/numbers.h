@@ -2,6 +2,14 @@
 #ifndef OFFLOAD_JAVA_NUMBERS_H
 #define OFFLOAD_JAVA_NUMBERS_H
 
+/* Stands around each product of reals. gcc 12 fuses those of complex numbers with their sums, whatever its flags say.
+ */
+#if defined(__GNUC__) && __GNUC__ == 12 && !defined(__clang__) && !defined(__CUDACC__) && !defined(__NEC__)
+#define java_rounded(product) __builtin_assoc_barrier(product)
+#else
+#define java_rounded(product) (product)
+#endif
+
 // clang-format off
 /* The divisor has been checked. The least integer divided by -1 wraps around, where C would trap. */
 #define JAVA_INTEGER(type, bits)                                                                               \
@@ -19,8 +27,12 @@ JAVA_INTEGER(long, uint64_t)
         return x >= limit ? largest : x <= -limit ? -largest - 1 : inside; \
     }
 
-/* A NaN wins, and -0.0 is less than 0.0. Equal numbers can differ only in that sign. */
+/*
+ * A zero in a sum goes through java_term, or gcc's parser would turn 0.0 - (double)k into -(double)k, which can be -0.0.
+ * In a minimum or a maximum a NaN wins, and -0.0 is less than 0.0. Equal numbers can differ only in that sign.
+ */
 #define JAVA_REAL(real, type)                                                                        \
+    JAVA_INLINE real java_term_##real(real x) { return x; }                                          \
     JAVA_INLINE type java_bits_of_##real(real x) {                                                   \
         union { real value; type bits; } both = {x};                                                 \
         return both.bits;                                                                            \
@@ -42,7 +54,7 @@ JAVA_INTEGER(long, uint64_t)
 JAVA_REAL(float, int)
 #ifdef JAVA_HAS_DOUBLE
 JAVA_REAL(double, long)
-JAVA_INLINE double java_square(double x) { return x * x; }
+JAVA_INLINE double java_square(double x) { return java_rounded(x * x); }
 #endif
 // clang-format on
 

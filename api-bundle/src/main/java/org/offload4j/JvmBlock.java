@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ final class JvmBlock {
     private final int[] id;
     private final Phaser running;
     private final Object[] values;
+    private final AtomicLong valuesGiven = new AtomicLong();
     private final Map<Integer, Object> sharedArrays = new ConcurrentHashMap<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
@@ -129,6 +131,7 @@ final class JvmBlock {
         private final JvmBlock block;
         private final int number;
         private int sharedArrays;
+        private long operations;
 
         private Item(JvmBlock block, int number) {
             this.block = block;
@@ -162,7 +165,12 @@ final class JvmBlock {
         private <T> T upTo(int last, T value, BinaryOperator<T> operation) {
             Object[] values = block.values;
             values[number] = value;
+            block.valuesGiven.incrementAndGet();
+            operations++;
             block.barrier();
+            if (block.valuesGiven.get() < operations * values.length) {
+                throw new IllegalStateException("every work-item of a block must call a block-wide operation");
+            }
             if (number == 0) {
                 for (int size = 1; size < values.length; size *= 2) {
                     for (int i = size; i < values.length; i++) {

@@ -13,7 +13,8 @@ import java.util.stream.IntStream;
  *
  * <p>An {@link OffloadKernel} uses {@link #forEach} and {@link #sum}. Each loop ends before the next one starts. An
  * {@link OffloadGridKernel} uses the ids, {@link #shared}, {@link #barrier} and the block-wide operations, which every
- * work-item of a block must call together. Both can use the atomics, which return the old value and order no other memory.
+ * work-item of a block must call together; such an operation throws {@link IllegalStateException} if one is missing. Both can
+ * use the atomics, which return the old value and order no other memory.
  */
 public final class Work {
     private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);

@@ -66,6 +66,8 @@ final class Foresight {
         ranges.put(loop.counter(), range);
         List<Statement> body = copy(loop.body());
         ranges.remove(loop.counter());
+        // A later loop may have the same counter, with other values.
+        known.values().removeIf(form -> form.strides().containsKey(loop.counter()));
         return new Counted(
                 loop.place(),
                 loop.counter(),
@@ -136,10 +138,7 @@ final class Foresight {
         }
         Optional<Affine> form = switch (expression) {
             case Read(Variable variable) when ranges.containsKey(variable) -> Optional.of(Affine.counter(variable));
-            case Read(Variable variable) ->
-                Optional.ofNullable(known.get(variable))
-                        .filter(each ->
-                                ranges.keySet().containsAll(each.strides().keySet()));
+            case Read(Variable variable) -> Optional.ofNullable(known.get(variable));
             case Wrapping(String operator, Expression left, Expression right) ->
                 affine(left).flatMap(a -> affine(right).flatMap(b -> combine(operator, a, b)));
             default -> Optional.empty();

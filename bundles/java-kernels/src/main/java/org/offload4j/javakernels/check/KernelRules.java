@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.offload4j.OffloadException;
 import org.offload4j.javakernels.code.Array;
 import org.offload4j.javakernels.code.Effects;
 import org.offload4j.javakernels.code.KernelCode;
@@ -73,11 +74,10 @@ public final class KernelRules {
         for (Clear allocation : kernel.allocations(space)) {
             bytes += allocation.array().bytes();
             if (bytes > most) {
-                throw allocation
-                        .place()
-                        .refuse(
-                                "more than " + (most >> 10) + " KiB of " + kind + " arrays",
-                                "use smaller ones, or a part of a parameter's array");
+                throw refuse(
+                        allocation,
+                        "more than " + (most >> 10) + " KiB of " + kind + " arrays",
+                        "use smaller ones, or a part of a parameter's array");
             }
         }
     }
@@ -93,9 +93,10 @@ public final class KernelRules {
             Statement statement = all.get(at);
             for (Array array : Effects.written(statement)) {
                 if (array.space == Array.Space.TABLE) {
-                    throw statement
-                            .place()
-                            .refuse("the static array " + array.name + " as mutable memory", "pass it as a parameter");
+                    throw refuse(
+                            statement,
+                            "the static array " + array.name + " as mutable memory",
+                            "pass it as a parameter");
                 }
             }
             if (repeated.get(at) && statement instanceof Clear(Place place, Array array)) {
@@ -107,13 +108,17 @@ public final class KernelRules {
                             "make the arrays before the loop, and swap them");
                 }
             } else if (repeated.get(at) && statement instanceof Parallel) {
-                throw statement
-                        .place()
-                        .refuse(
-                                "Work.forEach or Work.sum in a loop",
-                                "move that loop into the lambda, or around the launch");
+                throw refuse(
+                        statement,
+                        "Work.forEach or Work.sum in a loop",
+                        "move that loop into the lambda, or around the launch");
             }
         }
+    }
+
+    /** These rules are about how a user calls a method of the JDK, such as Arrays.fill, and not about its code. */
+    private static OffloadException refuse(Statement statement, String construct, String advice) {
+        return statement.place().forUser().refuse(construct, advice);
     }
 
     /** The statements between a label and a jump back to it. */
@@ -142,18 +147,16 @@ public final class KernelRules {
             }
             for (Statement statement : Statement.all(List.of(outer))) {
                 if (Effects.written(statement).stream().anyMatch(array -> array.space == Array.Space.GLOBAL)) {
-                    throw statement
-                            .place()
-                            .refuse(
-                                    "an array store outside Work.forEach, since every work-item would do it",
-                                    "move it into the lambda, or into Work.forEach(1, i -> ...)");
+                    throw refuse(
+                            statement,
+                            "an array store outside Work.forEach, since every work-item would do it",
+                            "move it into the lambda, or into Work.forEach(1, i -> ...)");
                 } else if (Effects.read(statement).stream()
                         .anyMatch(array -> array.space == Array.Space.GLOBAL && writtenLater.contains(array))) {
-                    throw statement
-                            .place()
-                            .refuse(
-                                    "an element outside Work.forEach if a later loop writes its array, since other work-items may have done so already",
-                                    "pass the value as a parameter, or copy it to another array in Work.forEach(1, i -> ...)");
+                    throw refuse(
+                            statement,
+                            "an element outside Work.forEach if a later loop writes its array, since other work-items may have done so already",
+                            "pass the value as a parameter, or copy it to another array in Work.forEach(1, i -> ...)");
                 }
             }
         }
@@ -172,20 +175,18 @@ public final class KernelRules {
         });
         for (Statement statement : Statement.all(loop.body())) {
             if (statement instanceof Parallel) {
-                throw statement
-                        .place()
-                        .refuse(
-                                "Work.forEach or Work.sum inside another",
-                                "make the inner one a plain for, or use Work.forEach(rows, columns, ...)");
+                throw refuse(
+                        statement,
+                        "Work.forEach or Work.sum inside another",
+                        "make the inner one a plain for, or use Work.forEach(rows, columns, ...)");
             } else if (statement instanceof Clear clear) {
                 own.add(clear.array());
             } else if (Effects.written(statement).stream()
                     .anyMatch(array -> array.space == Array.Space.LOCAL && !own.contains(array))) {
-                throw statement
-                        .place()
-                        .refuse(
-                                "a store in a lambda to a local array from outside it, since each work-item has its own",
-                                "make the array in the lambda, or use Work.sum or an atomic on a parameter");
+                throw refuse(
+                        statement,
+                        "a store in a lambda to a local array from outside it, since each work-item has its own",
+                        "make the array in the lambda, or use Work.sum or an atomic on a parameter");
             }
         }
     }

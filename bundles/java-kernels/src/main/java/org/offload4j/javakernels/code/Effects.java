@@ -70,6 +70,22 @@ public final class Effects {
                 .collect(Collectors.toSet());
     }
 
+    /** Whether one run of some statements is done with the parameters' arrays once it has stored to one. */
+    public static boolean storesOnlyLast(List<Statement> statements) {
+        List<Statement> all = Statement.all(statements);
+        boolean storesInLoop = all.stream()
+                .anyMatch(each -> !(each instanceof Statement.If) && hasParameter(writtenWithin(each.children())));
+        return !storesInLoop
+                && all.stream()
+                        .dropWhile(each -> !hasParameter(written(each)))
+                        .skip(1)
+                        .noneMatch(each -> hasParameter(written(each)) || hasParameter(read(each)));
+    }
+
+    private static boolean hasParameter(Set<Array> arrays) {
+        return arrays.stream().anyMatch(array -> array.space == Array.Space.GLOBAL);
+    }
+
     /** Whether some statements, or any within them, may throw. */
     public static boolean mayThrow(List<Statement> statements) {
         return Statement.all(statements).stream()

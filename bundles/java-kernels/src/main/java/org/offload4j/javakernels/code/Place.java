@@ -25,10 +25,13 @@ public record Place(
         return caller == null ? 0 : caller.depth() + 1;
     }
 
-    /** The error for something that a device cannot do. */
+    /** The error for something that a device cannot do. Advice on the JDK's own code would not help, and is replaced. */
     public OffloadException refuse(String construct, String advice) {
-        StringBuilder message =
-                new StringBuilder(forUser().where() + ": a kernel cannot use " + construct + "; " + advice);
+        StringBuilder message = new StringBuilder(forUser().where() + ": a kernel cannot use " + construct);
+        message.append(
+                inJdk
+                        ? ", as the JDK's " + calledByUser().method + " does; write your own method for it"
+                        : "; " + advice);
         for (Place place = this; place != null; place = place.caller) {
             message.append("\n    at ")
                     .append(place.method)
@@ -37,6 +40,10 @@ public record Place(
                     .append(')');
         }
         return new OffloadException(ErrorCode.COMPILE_FAILED, message.toString());
+    }
+
+    private Place calledByUser() {
+        return caller != null && caller.inJdk ? caller.calledByUser() : this;
     }
 
     private String where() {

@@ -63,6 +63,10 @@ final class KernelWriter {
             lines.add("if (java_has_failed(java_item)) return;");
         }
         clearShared(declarations);
+        if (Statement.all(body).stream()
+                .anyMatch(each -> each instanceof Meet meet && meet.value().isPresent())) {
+            lines.add("JAVA_COUNT_ARRIVALS();");
+        }
         int places = Statement.all(body).stream()
                 .mapToInt(each -> each instanceof Meet meet ? Statements.placesOf(meet) : 0)
                 .sum();

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.offload4j.javakernels.code.Array;
+import org.offload4j.javakernels.code.Effects;
 import org.offload4j.javakernels.code.Expression;
 import org.offload4j.javakernels.code.Expression.Constant;
 import org.offload4j.javakernels.code.Expression.Element;
@@ -131,7 +132,7 @@ final class Statements {
                 : counter + (loop.step() == 1 ? "++" : " += " + loop.step());
         return "%sfor (%s = %s; %s; %s)"
                 .formatted(
-                        loop.independent() ? "JAVA_INDEPENDENT " : "",
+                        loop.independent() && Effects.storesOnlyLast(loop.body()) ? "JAVA_INDEPENDENT " : "",
                         counter,
                         c.of(loop.from()),
                         c.of(Operation.test(loop.counter().read(), loop.test(), loop.bound())),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.classfile.Opcode;
 import java.util.Map;
+import org.offload4j.javakernels.code.Effects;
 import org.offload4j.javakernels.code.Expression;
 import org.offload4j.javakernels.code.Expression.Builtin;
 import org.offload4j.javakernels.code.Expression.Cast;
@@ -43,8 +44,13 @@ final class Arithmetic {
         if (type.isReal()) {
             return real(type, operator, left, right);
         }
+        if (left instanceof Constant(var _, Integer a)
+                && right instanceof Constant(var _, Integer b)
+                && (b != 0 || !operator.matches("[/%]"))) {
+            return Constant.of(fold(operator, a, b));
+        }
         return switch (operator) {
-            case "+", "-", "*" -> wrapping(operator, left, right);
+            case "+", "-", "*" -> new Wrapping(operator, left, right);
             case "<<" -> new Wrapping(operator, left, distance(type, right));
             case ">>>" -> new Wrapping(">>", left, distance(type, right));
             case ">>" -> new Operation(type, operator, left, distance(type, right));
@@ -58,20 +64,40 @@ final class Arithmetic {
     }
 
     /** Constants are folded, so that the length of a local array may be computed from a helper's arguments. */
-    private static Expression wrapping(String operator, Expression left, Expression right) {
-        if (left instanceof Constant(var _, Integer a) && right instanceof Constant(var _, Integer b)) {
-            return Constant.of(operator.equals("+") ? a + b : operator.equals("-") ? a - b : a * b);
-        }
-        return new Wrapping(operator, left, right);
+    private static int fold(String operator, int a, int b) {
+        return switch (operator) {
+            case "+" -> a + b;
+            case "-" -> a - b;
+            case "*" -> a * b;
+            case "/" -> a / b;
+            case "%" -> a % b;
+            case "&" -> a & b;
+            case "|" -> a | b;
+            case "^" -> a ^ b;
+            case "<<" -> a << b;
+            case ">>" -> a >> b;
+            default -> a >>> b;
+        };
     }
 
     private static Expression real(Primitive type, String operator, Expression left, Expression right) {
-        if (operator.equals("%")) {
-            return new Builtin(type, type == Primitive.FLOAT ? "fmodf" : "fmod", left, right);
-        }
-        return operator.equals("/") && type == Primitive.FLOAT
-                ? new Builtin(type, "java_divide_float", left, right)
-                : new Operation(type, operator, left, right);
+        return switch (operator) {
+            case "%" -> new Builtin(type, type == Primitive.FLOAT ? "fmodf" : "fmod", left, right);
+            case "/" ->
+                type == Primitive.FLOAT
+                        ? new Builtin(type, "java_divide_float", left, right)
+                        : new Operation(type, operator, left, right);
+            case "*" -> new Builtin(type, "java_rounded", new Operation(type, operator, left, right));
+            default -> new Operation(type, operator, term(left), term(right));
+        };
+    }
+
+    /** A constant that may be zero is hidden from gcc's parser. See offload/java/numbers.h. */
+    private static Expression term(Expression value) {
+        boolean mayBeZero = value instanceof Constant(var _, Number known)
+                ? known.doubleValue() == 0
+                : Effects.variablesIn(value).findAny().isEmpty() && !value.readsMemory();
+        return mayBeZero ? new Builtin(value.type(), "java_term_" + value.type(), value) : value;
     }
 
     private static Expression distance(Primitive type, Expression distance) {
@@ -85,7 +111,7 @@ final class Arithmetic {
         Primitive type = (Primitive) operand.type();
         return type.isReal()
                 ? new Prefix("-", operand)
-                : wrapping("-", type == Primitive.INT ? Constant.of(0) : Constant.of(0L), operand);
+                : binary("-", type == Primitive.INT ? Constant.of(0) : Constant.of(0L), operand);
     }
 
     static Expression convert(Expression operand, Primitive to) {

@@ -48,11 +48,12 @@ final class Flow {
     void reach(java.lang.classfile.Label label) {
         Junction junction = junctionAt(label);
         if (locals.isLoopHead(label)) {
-            // Eclipse's compiler enters a loop at its end, so the head may so far be unreachable.
             if (reachable || junction.isAwaited()) {
                 pass(junction);
-            } else {
+            } else if (isEnteredFurtherOn(label)) {
                 operands.restore(List.of());
+            } else {
+                return;
             }
             operands.keepAll();
             Junction head = new Junction();
@@ -63,6 +64,12 @@ final class Flow {
         } else if (junction.isAwaited()) {
             pass(junction);
         }
+    }
+
+    /** Eclipse's compiler enters a loop at its end. If nothing enters it, a constant condition has ruled it out. */
+    private boolean isEnteredFurtherOn(java.lang.classfile.Label head) {
+        return junctions.entrySet().stream()
+                .anyMatch(each -> each.getValue().isAwaited() && locals.isInLoop(each.getKey(), head));
     }
 
     private void pass(Junction junction) {

@@ -36,6 +36,11 @@ public final class KernelReader {
     private final Map<Method, Optional<Routine>> exactRoutines = new HashMap<>();
     private final Map<Method, Optional<Routine>> fastRoutines = new HashMap<>();
 
+    /** JShell edits a method by changing its loaded class, so no translation of such a class can be kept. */
+    public static boolean isInJShell(Class<?> type) {
+        return type.getName().startsWith("REPL.$JShell$");
+    }
+
     /** The marked methods that a class itself declares. */
     public List<KernelCode> kernelsOf(Class<?> type) {
         List<KernelCode> kernels = new ArrayList<>();

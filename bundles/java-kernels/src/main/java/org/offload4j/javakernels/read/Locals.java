@@ -22,10 +22,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -46,7 +44,9 @@ final class Locals {
     private final List<Integer> argumentSlots = new ArrayList<>();
 
     private final Map<Label, Integer> positions = new HashMap<>();
-    private final Set<Label> loopHeads = new HashSet<>();
+
+    /** For each loop's head, the position of the last jump back to it. */
+    private final Map<Label, Integer> loopEnds = new HashMap<>();
 
     /** A union-find forest. A node is a position in the code, or beyond its end an argument. */
     private final int[] parents;
@@ -91,7 +91,11 @@ final class Locals {
     }
 
     boolean isLoopHead(Label label) {
-        return loopHeads.contains(label);
+        return loopEnds.containsKey(label);
+    }
+
+    boolean isInLoop(Label label, Label head) {
+        return position(label) > position(head) && position(label) < requireNonNull(loopEnds.get(head));
     }
 
     int position(Label label) {
@@ -137,7 +141,7 @@ final class Locals {
             for (Label target : targets(code.get(at))) {
                 all.get(position(target)).add(at);
                 if (position(target) < at) {
-                    loopHeads.add(target);
+                    loopEnds.put(target, at);
                 }
             }
             if (goesOn(code.get(at))) {

@@ -130,6 +130,8 @@ final class Members {
             operands.push(arguments.getFirst());
         } else if (call.opcode() == Opcode.INVOKESTATIC || owner.isRecord()) {
             call(find(owner, name, call.typeSymbol()), arguments).ifPresent(operands::push);
+        } else if (owner.isArray()) {
+            throw place.refuse("clone", "make an array of a constant length, and copy the elements in a loop");
         } else if (owner == String.class) {
             throw Refusals.string(place);
         } else {

@@ -7,6 +7,7 @@ import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.offload4j.javakernels.code.Expression;
 import org.offload4j.javakernels.code.Place;
@@ -17,6 +18,12 @@ final class Messages {
     private static final char ARGUMENT = 1;
 
     private static final char CONSTANT = 2;
+
+    /** The exceptions that take a number in place of a message, and what they write before it. */
+    private static final Map<Class<?>, String> BEFORE_NUMBER = Map.of(
+            AssertionError.class, "",
+            IndexOutOfBoundsException.class, "Index out of range: ",
+            ArrayIndexOutOfBoundsException.class, "Array index out of range: ");
 
     private Messages() {}
 
@@ -67,13 +74,18 @@ final class Messages {
             return new Value.Thrown(new Value.Text(type.getName(), List.of()));
         }
         ClassDesc parameter = constructor.parameterType(0);
-        if (arguments.size() > 1 || !(parameter.equals(ConstantDescs.CD_String) || type == AssertionError.class)) {
+        String prefix = parameter.isPrimitive() ? BEFORE_NUMBER.get(type) : "";
+        if (arguments.size() > 1
+                || prefix == null
+                || !(parameter.isPrimitive()
+                        || parameter.equals(ConstantDescs.CD_String)
+                        || type == AssertionError.class)) {
             throw place.refuse(
-                    "an exception that takes more than a message (" + type.getSimpleName() + ")",
+                    "an exception that takes anything but a message (" + type.getSimpleName() + ")",
                     "call a constructor with one String, or none");
         }
         Value.Text message = text(output.keep(arguments.getFirst(), "t", place), parameter, place);
-        return new Value.Thrown(new Value.Text(type.getName() + ": " + message.template(), message.values()));
+        return new Value.Thrown(new Value.Text(type.getName() + ": " + prefix + message.template(), message.values()));
     }
 
     private static Value.Text text(Value value, ClassDesc type, Place place) {

@@ -27,6 +27,7 @@ import java.lang.classfile.instruction.StoreInstruction;
 import java.lang.classfile.instruction.TableSwitchInstruction;
 import java.lang.classfile.instruction.ThrowInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -140,6 +141,9 @@ final class MethodReader {
             case ArrayStoreInstruction _ -> storeElement();
             case NewPrimitiveArrayInstruction array ->
                 operands.push(allocate(Primitive.of(array.typeKind()), Array.Space.LOCAL, operands.popScalar()));
+            case NewReferenceArrayInstruction array
+            when array.componentType().asSymbol().equals(ConstantDescs.CD_Object) ->
+                throw place.refuse("an Object[], as String.format takes", "join an exception's message with +");
             case NewReferenceArrayInstruction _, NewMultiArrayInstruction _ -> throw Refusals.nestedArray(place);
             case BranchInstruction branch -> flow.branch(branch);
             case TableSwitchInstruction table -> flow.choose(table.cases(), table.defaultTarget());

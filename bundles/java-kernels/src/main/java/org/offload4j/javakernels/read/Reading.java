@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.offload4j.OffloadException;
 import org.offload4j.javakernels.code.Effects;
 import org.offload4j.javakernels.code.Expression;
 import org.offload4j.javakernels.code.Place;
@@ -64,7 +65,7 @@ final class Reading {
     Optional<Value> inline(Method method, List<Value> arguments, Output to, @Nullable Place caller) {
         Place entry = method.entry(caller);
         Place call = caller == null ? entry : caller;
-        if (!active.add(method)) {
+        if (active.contains(method)) {
             throw call.refuse(
                     "recursion (" + method + ")", "write it as a loop, with a local array for a stack if need be");
         } else if (entry.depth() > DEEPEST_CALL) {
@@ -74,9 +75,12 @@ final class Reading {
         } else if (method.model.code().isEmpty()) {
             throw call.refuse("the native method " + method, "write what it does in Java, such as a loop for a copy");
         }
-        Optional<Value> result = new MethodReader(this, method, to, entry).read(arguments);
-        active.remove(method);
-        return result;
+        active.add(method);
+        try {
+            return new MethodReader(this, method, to, entry).read(arguments);
+        } finally {
+            active.remove(method);
+        }
     }
 
     Optional<Value> call(Method method, List<Value> arguments, Output to, Place place) {
@@ -86,7 +90,12 @@ final class Reading {
             return inline(method, arguments, to, place);
         }
         if (!routines.containsKey(method)) {
-            routines.put(method, routineFor(method, place));
+            try {
+                routines.put(method, routineFor(method, place));
+            } catch (OffloadException refusal) {
+                // It may need an argument to be a constant, as for an array's length. If not, inlining refuses it too.
+                routines.put(method, Optional.empty());
+            }
         }
         Optional<Routine> found = routines.getOrDefault(method, Optional.empty());
         if (found.isEmpty()) {

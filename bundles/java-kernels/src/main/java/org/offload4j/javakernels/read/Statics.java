@@ -62,7 +62,7 @@ final class Statics {
 
     /** A lambda takes an array as it is at each call. JShell keeps its variables in static fields that are not final. */
     boolean isArgument(Field field) {
-        boolean inJShell = field.getDeclaringClass().getName().startsWith("REPL.$JShell$");
+        boolean inJShell = KernelReader.isInJShell(field.getDeclaringClass());
         return asArguments && (inJShell || (isFinal(field) && field.getType().isArray() && field.trySetAccessible()));
     }
 

@@ -59,13 +59,15 @@ record Compiler(Kind kind, List<String> command, List<String> libraries, String 
 
     /**
      * Java never fuses a product and a sum, and has no floating-point traps, which keep gcc from vectorising a loop with a
-     * condition. NEC's compiler and a backend's own get no flag, since theirs are not known.
+     * condition. When gcc 12 vectorises outside a loop, it drops a cast to float and back.
+     *
+     * <p>NEC's compiler and a backend's own get no flag, since theirs are not known.
      */
     Compiler forJava() {
         if (kind.translates()) {
             return with("--fmad=false");
         }
-        return isGccOrClang() ? with("-ffp-contract=off", "-fno-trapping-math") : this;
+        return isGccOrClang() ? with("-ffp-contract=off", "-fno-trapping-math", "-fno-tree-slp-vectorize") : this;
     }
 
     /**

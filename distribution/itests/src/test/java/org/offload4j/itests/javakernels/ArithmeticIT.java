@@ -86,6 +86,54 @@ class ArithmeticIT extends OnEveryDevice {
         }
     }
 
+    /** gcc 12 gets each of these wrong, unless it is kept from that. */
+    static final class Tempting {
+        private Tempting() {}
+
+        @OffloadKernel
+        static void complexProducts(double[] a, double[] b, double[] out) {
+            Work.forEach(a.length / 2, i -> {
+                double real = a[2 * i] * b[2 * i] - a[2 * i + 1] * b[2 * i + 1];
+                double imaginary = a[2 * i] * b[2 * i + 1] + a[2 * i + 1] * b[2 * i];
+                out[2 * i] = real;
+                out[2 * i + 1] = imaginary;
+            });
+        }
+
+        @OffloadKernel
+        static void throughFloats(double[] a) {
+            Work.forEach(1, i -> {
+                float first = (float) a[0];
+                float second = (float) a[1];
+                a[0] = first;
+                a[1] = second;
+            });
+        }
+
+        @OffloadKernel
+        static void zeros(double[] out) {
+            Work.forEach(1, i -> {
+                int zero = 0;
+                out[0] = 0f - i;
+                out[1] = -Math.abs(out[1]) + 0;
+                out[2] = zero - (double) i;
+            });
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource(DEVICES)
+    void anOptimiserChangesNoBit(String device) {
+        Random random = new Random(3);
+        double[] a = random.doubles(64).toArray();
+        try (var kernels = Compiled.on(device, Tempting.class)) {
+            kernels.assertSameAsJvm(
+                    "complexProducts", Grid.of(1), a, random.doubles(64).toArray(), new double[64]);
+            kernels.assertSameAsJvm("throughFloats", Grid.of(1), a);
+            kernels.assertSameAsJvm("zeros", Grid.of(1), new double[3]);
+        }
+    }
+
     static final class Functions {
         static final int COUNT = 18;
 

@@ -82,6 +82,8 @@ class FaultsIT extends OnEveryDevice {
                 case 9 -> {
                     assert i < 0 : i;
                 }
+                case 10 -> Arrays.fill(own, 0, i, 1);
+                case 11 -> throw new IndexOutOfBoundsException(i);
                 default -> {
                     assert zero > 0;
                 }
@@ -106,13 +108,21 @@ class FaultsIT extends OnEveryDevice {
                 out[Work.globalId(0)] = Work.blockSum(tile[0]);
             }
         }
+
+        @OffloadGridKernel
+        static void leavesEarly(int n, int[] out) {
+            int all = Work.blockSum(1);
+            if (Work.globalId(0) < n) {
+                out[Work.globalId(0)] = Work.blockMax(all);
+            }
+        }
     }
 
     @ParameterizedTest
     @MethodSource(DEVICES)
     void throwsWhatTheJvmThrows(String device) {
         try (var kernels = Compiled.on(device, Failing.class)) {
-            for (int which = 0; which <= 10; which++) {
+            for (int which = 0; which <= 12; which++) {
                 assertSameFailure(kernels, "pick", GRID, which, 0, new int[1]);
             }
             assertSameFailure(kernels, "fill", GRID, 5001, 1, 0, new int[5000]);
@@ -126,6 +136,8 @@ class FaultsIT extends OnEveryDevice {
             int[] order = new int[64];
             order[40] = 16;
             assertSameFailure(kernels, "beforeBarrier", GRID.withBlock(32), order, new int[64]);
+            assertSameFailure(kernels, "leavesEarly", GRID.withBlock(32), 63, new int[64]);
+            kernels.assertSameAsJvm("leavesEarly", GRID.withBlock(32), 32, new int[64]);
             kernels.assertSameAsJvm("fill", GRID, 10, -1, 9, new int[10]);
         }
     }
@@ -162,7 +174,7 @@ class FaultsIT extends OnEveryDevice {
                 _ -> catchThrowableOfType(ThrownOnJvm.class, () -> kernels.onJvm(name, grid, arguments))
                         .getCause());
         int line = Stream.of(expected.getStackTrace())
-                .filter(frame -> frame.getModuleName() == null)
+                .filter(frame -> "FaultsIT.java".equals(frame.getFileName()))
                 .findFirst()
                 .orElseThrow()
                 .getLineNumber();

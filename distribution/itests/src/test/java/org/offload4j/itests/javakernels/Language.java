@@ -309,6 +309,70 @@ final class Language {
                 total);
     }
 
+    /** Each run reads what it has just written, through indices that are not seen to be the same. */
+    @OffloadKernel
+    static void ownStores(int zero, int[] a, int[] b) {
+        Work.forEach(a.length / 2, i -> {
+            a[2 * i] = i;
+            a[2 * i + 1] += a[2 * i + zero];
+        });
+        Work.forEach(b.length / 4, i -> {
+            for (int k = 1; k < 4; k++) {
+                b[4 * i + k] += b[4 * i + k - 1 + zero];
+            }
+        });
+    }
+
+    /** An index that came from a counter keeps its value when a later loop uses that counter again. */
+    @OffloadKernel
+    @SuppressWarnings("LabelledBreakTarget")
+    static void counterUsedTwice(int[] in, int[] out) {
+        Work.forEach(out.length, i -> {
+            int k;
+            int after;
+            search:
+            {
+                for (k = 0; k < 8; k++) {
+                    after = k + 1;
+                    if (in[k] > 0) {
+                        break search;
+                    }
+                }
+                return;
+            }
+            if (i % 2 == 0) {
+                for (k = 0; k < 4; k++) {
+                    out[i] += in[after];
+                }
+            }
+            out[i] += k;
+        });
+    }
+
+    /** Constant arguments rule out a loop, and give an array its length. */
+    @OffloadKernel
+    static void constants(int[] out) {
+        Work.forEach(out.length / 2, i -> {
+            Arrays.fill(out, 2 * i, 2 * i + 2, scaled(3, i));
+            halve(out, 2 * i, false);
+            halve(out, 2 * i + 1, true);
+        });
+    }
+
+    private static int scaled(int bits, int value) {
+        int[] values = new int[(1 << bits) / 2 + (bits & 1)];
+        Arrays.fill(values, value);
+        return values[values.length - 1] * values.length;
+    }
+
+    private static void halve(int[] values, int at, boolean wanted) {
+        if (wanted) {
+            for (int k = 0; k < 2; k++) {
+                values[at] /= 2;
+            }
+        }
+    }
+
     private static float mix(float a, float b) {
         return a * 0.3f + b;
     }

@@ -60,6 +60,9 @@ class LanguageIT extends OnEveryDevice {
                         new Language.Vector(0.1f, 0.3f),
                         new float[N]);
             }
+            kernels.assertSameAsJvm("ownStores", Grid.of(1), 0, ints(256), ints(256));
+            kernels.assertSameAsJvm("counterUsedTwice", GRID, ints(9), new int[N]);
+            kernels.assertSameAsJvm("constants", GRID, new int[N]);
             kernels.assertSameAsJvm("arrays", GRID, ints(3), ints(5), new int[N]);
             kernels.assertSameAsJvm("stencil", Grid.of(7, 9), 7, 9, floats(63), floats(63));
             kernels.assertSameAsJvm("stencil", GRID, -7, -9, floats(0), floats(0));

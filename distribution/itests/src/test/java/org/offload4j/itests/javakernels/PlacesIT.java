@@ -49,22 +49,28 @@ class PlacesIT {
                 .isEqualTo(new Command(0, Manual.block(PAGE, "text", "280.0"), ""));
         Command shell = Command.run(Command.offloadProcess(folder, "shell").redirectInput(typed.toFile()));
 
-        assertThat(shell.out()).contains("y_[i_] = y_[i_] + a_ * x_[i_];").endsWith("y = [12.0, 24.0, 36.0]\n");
+        assertThat(shell.out())
+                .contains("y_[i_] = y_[i_] + java_rounded(a_ * x_[i_]);")
+                .endsWith("y = [12.0, 24.0, 36.0]\n");
         assertThat(shell.err()).isEqualTo("offload: " + Manual.block(PAGE, "text", "stopped on"));
     }
 
     @Test
-    void jshellsVariablesAndMethodsAreUsable() throws IOException {
+    void jshellsVariablesAndMethodsAreUsableAndCanBeEdited() throws IOException {
         Path script = Files.writeString(folder.resolve("script.jsh"), """
                 import org.offload4j.*
                 var queue = Offload.open().device("host").newQueue()
                 float[] a = {1, 2, 3}, b = new float[3]
                 int power = 1
-                float raised(float x) { return (float) Math.pow(x, power); }
+                float raised(float x) { return power; }
                 void run() { queue.forEach(3, i -> b[i] = raised(a[i])); }
+                run()
+                float raised(float x) { return (float) Math.pow(x, power); }
                 run()
                 power = 2
                 run()
+                class K { @OffloadKernel static void negate(float[] x) { Work.forEach(x.length, i -> x[i] = 0); } }
+                Offload.open().images().translate(K.class)
                 class K { @OffloadKernel static void negate(float[] x) { Work.forEach(x.length, i -> x[i] = -x[i]); } }
                 var x = queue.upload(b)
                 queue.launch(queue.device().compile(K.class).kernel("negate"), Grid.of(3), x)

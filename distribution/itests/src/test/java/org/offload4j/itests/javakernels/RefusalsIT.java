@@ -61,7 +61,7 @@ class RefusalsIT {
             n = ("a" + n).length();                                           | a string
             helper(n - 1, a);                                                 | recursion (Bad.helper); write it as a loop
             Shape s = () -> 1; s.area();                                      | a virtual call (Shape.area); call a static method
-            a.clone();                                                        | a virtual call
+            a.clone();                                                        | clone; make an array
             n = counter;                                                      | the mutable static field Bad.counter; make it final
             counter = n;                                                      | the mutable static field Bad.counter
             Work.forEach(n, i -> TABLE[0] = i);                               | the static array TABLE as mutable memory
@@ -69,6 +69,9 @@ class RefusalsIT {
             try { n /= n; } catch (ArithmeticException e) { n = 0; }          | try
             try { n++; } finally { n--; }                                     | try
             Math.random();                                                    | an object (Random)
+            java.util.Objects.checkIndex(n, 1);                               | null, as the JDK's Objects.checkIndex does; write your own
+            java.util.Arrays.fill(a, 1);                                      | would do it; move it into the lambda
+            throw new Error("%d".formatted(n));                               | as String.format takes; join
             System.nanoTime();                                                | the native method System.nanoTime
             a[0] = 1;                                                         | an array store outside Work.forEach
             Work.atomicAdd(a, 0, 1);                                          | an array store outside Work.forEach
@@ -81,7 +84,7 @@ class RefusalsIT {
             int[] b = new int[5000];                                          | more than 16 KiB of local arrays
             int[] b = n > 0 ? a : TABLE;                                      | one variable for both
             int[] b = {0}; while (n-- > 0) b = new int[] {b[0]};              | a new array in each round
-            throw new IllegalStateException("a", new Error());                | more than a message
+            throw new IllegalStateException("a", new Error());                | anything but a message
             Work.barrier();                                                   | Work.barrier unless it is an @OffloadGridKernel
             /* grid */ Work.forEach(n, i -> a[i] = 1);                        | Work.forEach if it is an @OffloadGridKernel
             /* grid */ Work.globalId(n);                                      | a dimension that is not the constant
