@@ -1,13 +1,25 @@
 /*
  * Measures our own maths functions against the C library's for long double. It prints each one's largest error in ulps,
  * and fails if that is above the bound. An argument gives a number of rounds, for a longer search.
+ *
+ * It measures the form for GPUs, or with ON_THE_HOST defined, what a loop on the host gets under C's names.
  */
+#ifndef ON_THE_HOST
 #undef OFFLOAD_ALL_MATHS
+#endif
 #include "check.h"
 #include <float.h>
 
 static uint64_t seed = 1;
 
+/* Fast math may lose the sign of a zero, and is allowed one more ulp. */
+#ifdef OFFLOAD_FAST_MATH
+enum { FAST = 1 };
+#else
+enum { FAST = 0 };
+#endif
+
+#ifndef ON_THE_HOST
 /* Stands for a GPU's estimate: flushes subnormal numbers, and is as far from the rounded result as the vendors allow.
  */
 static float spoil(double exact, int ulps) {
@@ -29,10 +41,11 @@ static double flush(float x) { return fabsf(x) < FLT_MIN ? copysignf(0, x) : x; 
 #define offload__rsqrt own_rsqrt
 #define offload__rsqrtf own_rsqrtf
 #include <offload/maths/own.h>
+#endif
 
 // clang-format off
 /* Each function's name, its arguments, and its bounds for float and double. MathsIT holds these to docs/maths.md. */
-#define FUNCTIONS(X) \
+#define FUNCTIONS_OF_THE_HOST(X) \
     X(acos, (x), 2, 2) \
     X(acosh, (x), 3, 3) \
     X(asin, (x), 3, 3) \
@@ -48,32 +61,37 @@ static double flush(float x) { return fabsf(x) < FLT_MIN ? copysignf(0, x) : x; 
     X(exp, (x), 3, 1) \
     X(exp2, (x), 3, 1) \
     X(expm1, (x), 2, 2) \
-    X(fdim, (x, y), 0, 0) \
-    X(fmod, (x, y), 0, 0) \
-    X(frexp, (x, &whole), 0, 0) \
     X(hypot, (x, y), 2, 2) \
-    X(ilogb, (x), 0, 0) \
-    X(ldexp, (x, as_int(y)), 0, 0) \
-    X(lgamma, (x), 8, 8) \
     X(log, (x), 1, 2) \
     X(log10, (x), 1, 1) \
     X(log1p, (x), 2, 2) \
     X(log2, (x), 2, 2) \
-    X(logb, (x), 0, 0) \
-    X(modf, (x, &real), 0, 0) \
-    X(nextafter, (x, y), 0, 0) \
     X(pow, (x, y), 2, 2) \
-    X(remainder, (x, y), 0, 0) \
-    X(remquo, (x, y, &whole), 0, 0) \
     X(rsqrt, (x), 3, 2) \
     X(sin, (x), 2, 2) \
     X(sinh, (x), 2, 2) \
-    X(sqrt, (x), 0, 0) \
     X(tan, (x), 4, 4) \
-    X(tanh, (x), 4, 2) \
+    X(tanh, (x), 4, 2)
+#define OTHER_FUNCTIONS(X) \
+    X(fdim, (x, y), 0, 0) \
+    X(fmod, (x, y), 0, 0) \
+    X(frexp, (x, &whole), 0, 0) \
+    X(ilogb, (x), 0, 0) \
+    X(ldexp, (x, as_int(y)), 0, 0) \
+    X(lgamma, (x), 8, 8) \
+    X(logb, (x), 0, 0) \
+    X(modf, (x, &real), 0, 0) \
+    X(nextafter, (x, y), 0, 0) \
+    X(remainder, (x, y), 0, 0) \
+    X(remquo, (x, y, &whole), 0, 0) \
+    X(sqrt, (x), 0, 0) \
     X(tgamma, (x), 2, 2)
 // clang-format on
 
+#ifdef ON_THE_HOST
+#define FUNCTIONS FUNCTIONS_OF_THE_HOST
+#else
+#define FUNCTIONS(X) FUNCTIONS_OF_THE_HOST(X) OTHER_FUNCTIONS(X)
 /* The built-in square root needs no test, but the one for old compilers does. */
 #define offload__sqrt offload__sqrt_by_newton
 #define offload__sqrtf offload__sqrt_by_newtonf
@@ -81,9 +99,10 @@ static double flush(float x) { return fabsf(x) < FLT_MIN ? copysignf(0, x) : x; 
 #define remainder remainderl
 #define rsqrt(x) (1 / sqrt(x))
 #define rsqrtf(x) (1 / sqrtf(x))
-#define rsqrtl(x) (1 / sqrtl(x))
 
 static int as_int(double y) { return isnan(y) ? 0 : fmax(INT32_MIN, fmin(INT32_MAX, y)); }
+#endif
+#define rsqrtl(x) (1 / sqrtl(x))
 
 /* A function's value, and what it has stored through a pointer. */
 struct result {
@@ -101,9 +120,29 @@ typedef struct result caller(double x, double y);
         long double value = function arguments;                  \
         return (struct result){value, whole ? whole : real};     \
     }
+#ifdef ON_THE_HOST
+/* The first element is computed in a vector, and the last after the vectors. Both must have the same bits. */
+static volatile int length = 33;
+#define PICK(public, internal) public
+#define OURS(label, type, function, arguments)                                     \
+    static struct result label(double first, double last) {                        \
+        static type xs[33], ys[33], values[33];                                    \
+        int n = length;                                                            \
+        xs[0] = xs[n - 1] = first, ys[0] = ys[n - 1] = last;                       \
+        for (int i = 0; i < n; i++) {                                              \
+            __attribute__((unused)) type x = xs[i], y = ys[i];                     \
+            values[i] = function arguments;                                        \
+        }                                                                          \
+        CHECK(FAST || isnan(values[0]) || !memcmp(values, values + n - 1, sizeof(type))); \
+        return (struct result){values[0], 0};                                      \
+    }
+#else
+#define OURS CALLER
+#define PICK(public, internal) internal
+#endif
 #define CALLERS(name, arguments, for_float, for_double)          \
-    CALLER(our_##name##f, float, offload__##name##f, arguments)  \
-    CALLER(our_##name, double, offload__##name, arguments)       \
+    OURS(our_##name##f, float, PICK(name##f, offload__##name##f), arguments)               \
+    OURS(our_##name, double, PICK(name, offload__##name), arguments)                    \
     CALLER(their_##name##f, float, name##f, arguments)           \
     CALLER(their_##name, double, name, arguments)                \
     CALLER(long_##name, long double, name##l, arguments)
@@ -126,7 +165,7 @@ static struct function {
 static double error_of(long double found, long double exact, bool is_float, double least) {
     long double rounded = is_float ? (float)exact : (double)exact;
     if (isnan(exact) || isnan(found)) return isnan(exact) && isnan(found) ? 0 : INFINITY;
-    if (!signbit(found) != !signbit(exact) && least < 1) return INFINITY;
+    if (!signbit(found) != !signbit(exact) && least < 1 && !(FAST && (found == 0 || rounded == 0))) return INFINITY;
     if (found == exact || (isinf(found) && found == rounded)) return 0;
     if (exact == 0) return INFINITY;
     /* Infinity counts as the number after the largest. */
@@ -240,6 +279,11 @@ static void check_whole_results(void) {
 int main(int count, char **arguments) {
     bool failed = false;
     for (struct function *f = functions; f < functions + sizeof functions / sizeof *functions; f++) {
+#ifdef ON_THE_HOST
+        /* These three are the C library's. */
+        if (!strcmp(f->name, "sin") || !strcmp(f->name, "cos") || !strcmp(f->name, "tan")) continue;
+#endif
+        f->bound += FAST;
         search(f, count > 1 ? atol(arguments[1]) : 5000);
         printf("%-10s %6.3f of %g, at %a, %a%s\n", f->name, f->worst, f->bound, f->worst_x, f->worst_y,
                f->worst > f->bound ? ": TOO LARGE" : "");

@@ -33,6 +33,9 @@
 
 /* The runtime defines the first, and keeps the newer names apart from a source's own. */
 #if defined(OFFLOAD__SOURCE) || defined(OFFLOAD_ALL_MATHS)
+#ifdef OFFLOAD__INLINED_MATHS
+#include "maths/inlined.h"
+#endif
 #include "maths/added.h"
 #endif
 

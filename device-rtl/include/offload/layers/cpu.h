@@ -48,7 +48,7 @@ struct offload__item {
 };
 
 /* What this thread is running. */
-static __thread struct {
+static __thread struct offload__thread {
     struct offload__item item;
     long span, parts;
     long grid[3], block[3], block_id[3];
@@ -64,14 +64,14 @@ static __thread struct {
 
 /*
  * Finding a thread's variable costs a call, which the compiler repeats in a loop unless it is of a const function. Only
- * the heap uses this: once the address is known, other code has to reload ids after every store.
+ * the heap and barriers use this: once the address is known, other code has to reload ids after every store.
  */
-static __attribute__((const, noinline, unused)) struct offload__context *offload__find_context(void) {
-    return &offload__self.context;
+static __attribute__((const, noinline, unused)) struct offload__thread *offload__find_self(void) {
+    return &offload__self;
 }
 
 #define offload__current offload__self.context
-#define offload__current_heap (offload__find_context()->heap)
+#define offload__current_heap (offload__find_self()->context.heap)
 #define offload_dynamic_shared() (offload__self.shared)
 
 OFFLOAD__INLINE long offload_thread_id(int dimension) { return offload__self.item.id[dimension]; }
@@ -90,8 +90,15 @@ OFFLOAD__INLINE long offload__for_end(long n) {
 }
 OFFLOAD__INLINE long offload__for_step(void) { return 1; }
 
-OFFLOAD__INLINE __attribute__((noreturn)) void offload__fail(int kind, uint64_t number, const char *file,
-                                                             const char *text);
+/* The runtime's class SimdLoops writes this for an OFFLOAD_FOR after #pragma omp simd. The outer loop runs once. */
+#define OFFLOAD__SIMD_FOR(pragma, i, n)                                                                   \
+    for (long offload__count = OFFLOAD__UNNESTED(n), offload__first = offload__for_begin(offload__count), \
+              offload__in_loop = offload__for_end(offload__count);                                        \
+         offload__first < offload__in_loop; offload__first = offload__in_loop)                            \
+    _Pragma(pragma) for (long i = offload__first; i < offload__in_loop; i++)
+
+OFFLOAD__INLINE
+    __attribute__((noreturn)) void offload__fail(int kind, uint64_t number, const char *file, const char *text);
 
 OFFLOAD__RARE __attribute__((noreturn)) void offload__unwind(void) { longjmp(*offload__self.stop, 1); }
 

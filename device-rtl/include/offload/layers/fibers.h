@@ -16,6 +16,8 @@ enum {
     /* The other half of a stack is for the functions that the kernel calls. */
     OFFLOAD__LARGEST_FRAME = 128 << 10,
     OFFLOAD__KEPT_STACKS = 256,
+    /* A barrier fetches the stack of the fiber that is this many turns away. */
+    OFFLOAD__LOOK_AHEAD = 3,
 };
 
 struct offload__fiber {
@@ -26,7 +28,7 @@ struct offload__fiber {
 
 /* The first fiber stays on the thread's own stack. */
 struct offload__stacks {
-    struct offload__fiber fibers[OFFLOAD__LARGEST_BLOCK];
+    struct offload__fiber fibers[OFFLOAD__LARGEST_BLOCK + 2 * OFFLOAD__LOOK_AHEAD];
     _Alignas(64) char memory[OFFLOAD__LARGEST_BLOCK][OFFLOAD__STACK_BYTES];
 };
 
@@ -135,11 +137,11 @@ static __attribute__((noinline, unused)) void offload__finish_fibers(void) {
     fiber->previous->next = fiber->next;
     fiber->next->previous = fiber->previous;
     offload__self.fiber = fiber->next == fiber ? offload__self.stacks->fibers : fiber->next;
+    offload__self.item = offload__self.fiber->item;
     offload__switch(fiber, offload__self.fiber);
 }
 
 static __attribute__((unused)) void offload__fiber_main(void) {
-    offload__self.item = offload__self.fiber->item;
     offload__self.run_item(offload__self.arguments);
     offload__finish_fibers();
     __builtin_trap();
@@ -166,17 +168,23 @@ static __attribute__((noinline, unused)) void offload__start_fibers(void) {
         fiber->previous = last;
         last = last->next = fiber;
     }
+    first->item = offload__self.item;
     last->next = first;
     first->previous = last;
     offload__self.fiber = first;
 }
 
 OFFLOAD__INLINE void offload_barrier(void) {
-    if (OFFLOAD__UNLIKELY(!offload__self.fiber)) offload__start_fibers();
-    struct offload__item item = offload__self.item;
-    struct offload__fiber *fiber = offload__self.fiber;
-    offload__switch(fiber, offload__self.fiber = fiber->next);
-    offload__self.item = item;
+    struct offload__thread *self = offload__find_self();
+    if (OFFLOAD__UNLIKELY(!self->fiber)) offload__start_fibers();
+    struct offload__fiber *fiber = self->fiber, *next = fiber->next;
+    self->fiber = next;
+    self->item = next->item;
+    /* A block's stacks overflow the nearest cache and the TLB. Beyond the block's end these fetch nothing of use. */
+    uintptr_t soon = (uintptr_t)fiber[OFFLOAD__LOOK_AHEAD].stack;
+    for (int line = 0; line < 3; line++) __builtin_prefetch((void *)(soon + 64 * line), 1);
+    __builtin_prefetch(fiber + 2 * OFFLOAD__LOOK_AHEAD, 1);
+    offload__switch(fiber, next);
 }
 
 /* A checking longjmp refuses to leave another stack, so the first fiber does it, below its red zone. */

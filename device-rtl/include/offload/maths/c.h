@@ -1,4 +1,4 @@
-/* Maths for C compilers: the C library's where there is one, and otherwise our own. */
+/* Maths for C compilers: our own, and the C library's where there is one and inlined.h does not replace it. */
 #ifndef OFFLOAD_MATHS_C_H
 #define OFFLOAD_MATHS_C_H
 
@@ -7,8 +7,14 @@
 #include <math.h>
 #define OFFLOAD__LIBRARY(name) name
 #define OFFLOAD__LIBRARY_F(name) name
+/* Our own functions need an instruction that multiplies and adds with one rounding. */
+#if (defined(__FMA__) || defined(__aarch64__)) && (defined(OFFLOAD__SOURCE) || defined(OFFLOAD_ALL_MATHS))
+#define OFFLOAD__INLINED_MATHS
+#include "own.h"
+#else
 OFFLOAD__INLINE double offload__rsqrt(double x) { return 1 / sqrt(x); }
 OFFLOAD__INLINE float offload__rsqrtf(float x) { return 1 / sqrtf(x); }
+#endif
 
 #else
 #include "own.h"
@@ -41,10 +47,19 @@ OFFLOAD__LIBRARY_MATHS(OFFLOAD__OWN)
     OFFLOAD__INLINE type offload__min_##word(type x, type y) { return y < x || x != x ? y : x; }        \
     OFFLOAD__INLINE type offload__max_##word(type x, type y) { return y > x || x != x ? y : x; }
 OFFLOAD__ARITHMETIC(OFFLOAD__COMPARED, )
+#if defined(OFFLOAD__INLINED_MATHS) && defined(__x86_64__) && !defined(__clang__)
+/* Here gcc would call the C library. */
+#define OFFLOAD__COMPARED_REALS
+OFFLOAD__FORWARD_2(float, offload__min_float, offload__fminf)
+OFFLOAD__FORWARD_2(float, offload__max_float, offload__fmaxf)
+OFFLOAD__FORWARD_2(double, offload__min_double, offload__fmin)
+OFFLOAD__FORWARD_2(double, offload__max_double, offload__fmax)
+#else
 OFFLOAD__FORWARD_2(float, offload__min_float, fminf)
 OFFLOAD__FORWARD_2(float, offload__max_float, fmaxf)
 OFFLOAD__FORWARD_2(double, offload__min_double, fmin)
 OFFLOAD__FORWARD_2(double, offload__max_double, fmax)
+#endif
 
 #define OFFLOAD__EXTREME_OF(type, word, prefix) type: prefix##word,
 #define OFFLOAD__EXTREME(which, x, y)                                                                   \

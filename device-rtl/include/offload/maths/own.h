@@ -1,6 +1,7 @@
 /*
- * Our own maths library, for compilers that bring none: offload__exp, offload__expf and so on. The functions for float
- * use no double. docs/maths.md states the errors, and test/maths_test.c measures them.
+ * Our own maths library, for compilers that bring none and for the host's loops: offload__exp, offload__expf and so on.
+ * On a GPU, the functions for float use no double. docs/maths.md states the errors, and test/maths_test.c measures
+ * them.
  *
  * Each function is written once, in the files that own/generic.h lists. They are included once for each type, with:
  *
@@ -17,7 +18,11 @@
 #include "own/estimates.h"
 #include "own/polynomials.h"
 
+#ifdef OFFLOAD__INLINED_MATHS
+#define OFFLOAD__MATHS OFFLOAD__INLINE
+#else
 #define OFFLOAD__MATHS static inline __attribute__((unused))
+#endif
 
 #define OFFLOAD__ABS OFFLOAD__BY_TYPE(__builtin_fabsf, __builtin_fabs)
 #define OFFLOAD__COPYSIGN OFFLOAD__BY_TYPE(__builtin_copysignf, __builtin_copysign)
@@ -46,6 +51,9 @@
 #define offload__real OFFLOAD__BY_TYPE(float, double)
 #define offload__unsigned OFFLOAD__BY_TYPE(uint32_t, uint64_t)
 #define offload__pair struct OFFLOAD__R(parts)
+
+OFFLOAD__MATHS double offload__exp(double x);
+OFFLOAD__MATHS double offload__log(double x);
 
 #define OFFLOAD__R(name) offload__##name##f
 #define OFFLOAD__BY_TYPE(for_float, for_double) for_float

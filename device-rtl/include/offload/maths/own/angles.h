@@ -1,4 +1,4 @@
-/* Takes the whole quarter turns out of a large angle, in integers. */
+/* Takes the whole quarter turns out of a large angle. */
 #ifndef OFFLOAD_MATHS_OWN_ANGLES_H
 #define OFFLOAD_MATHS_OWN_ANGLES_H
 
@@ -44,6 +44,31 @@ OFFLOAD__INLINE struct offload__angle offload__reduce_angle(uint64_t whole, int 
     angle.fraction = offload__high_product(high, 0xc90fdaa22168c235);
     angle.twos = 63 + shift;
     return angle;
+}
+
+/*
+ * For the host: reduces any float with no table and no rare path, so that it vectorises. The factor is 2 / pi as a sum
+ * of two doubles, less the early bits that would add only full turns to an angle of this size.
+ */
+OFFLOAD__INLINE float offload__reduce_in_doubles(double x, uint32_t *quarters) {
+    double size = __builtin_fabs(x);
+    double high = size < 0x1p50    ? 0x1.45f306dc9c883p-1
+                  : size < 0x1p76  ? -0x1.1b1bbead603d9p-28
+                  : size < 0x1p102 ? -0x1.5ac07b1505c16p-53
+                                   : -0x1.505c1596447e5p-81;
+    double low = size < 0x1p50    ? -0x1.6b01ec5417056p-55
+                 : size < 0x1p76  ? 0x1.5f47d4d377037p-82
+                 : size < 0x1p102 ? 0x1.a6ee06db14acdp-107
+                                  : 0x1.b14acc9e21c82p-135;
+    double whole = __builtin_rint(x * high);
+    double rest = __builtin_fma(x, low, __builtin_fma(x, high, -whole)), more = __builtin_rint(rest);
+    /* The constant moves a whole number to the lowest bits. */
+    union {
+        double value;
+        uint64_t bits;
+    } turns = {whole + more + 0x1.8p52};
+    *quarters = (uint32_t)turns.bits;
+    return (float)((rest - more) * 0x1.921fb54442d18p+0);
 }
 
 #endif

@@ -29,7 +29,8 @@ OFFLOAD__ESTIMATE(rsqrt, "rsqrt")
 #define offload__estimate_rsqrt __builtin_amdgcn_rsqf
 
 #else
-/* The Vector Engine has no such instructions. */
+/* The host and the Vector Engine have no such instructions. */
+#define OFFLOAD__NO_ESTIMATES
 OFFLOAD__INLINE float offload__exp2_by_polynomialf(float x);
 #define offload__estimate_exp2 offload__exp2_by_polynomialf
 #define offload__estimate_reciprocal(x) (1 / (x))

@@ -13,6 +13,18 @@ OFFLOAD__INLINE offload__real OFFLOAD__R(from_bits)(offload__unsigned bits) {
     return (union OFFLOAD__R(number)){.bits = bits}.value;
 }
 
+/*
+ * A value that is rounded here, and not regrouped with the sums or products around it. With fast math, gcc does that to
+ * our functions too, but never across a fused operation. Clang has a pragma for it in offload.h.
+ */
+OFFLOAD__INLINE offload__real OFFLOAD__R(kept)(offload__real x) {
+#if defined(__ASSOCIATIVE_MATH__) && !defined(__clang__)
+    return OFFLOAD__FMA(x, 1, -0.0f);
+#else
+    return x;
+#endif
+}
+
 /* The result must be a normal number. */
 OFFLOAD__INLINE offload__real OFFLOAD__R(two_to)(int twos) {
     return OFFLOAD__R(from_bits)(((offload__unsigned)twos + OFFLOAD__BIAS) << OFFLOAD__DIGITS);
@@ -20,7 +32,7 @@ OFFLOAD__INLINE offload__real OFFLOAD__R(two_to)(int twos) {
 
 /* In two steps, since 2^twos itself may be out of range. */
 OFFLOAD__INLINE offload__real OFFLOAD__R(times_two_to)(offload__real x, int twos) {
-    return x * OFFLOAD__R(two_to)(twos >> 1) * OFFLOAD__R(two_to)(twos - (twos >> 1));
+    return OFFLOAD__R(kept)(x * OFFLOAD__R(two_to)(twos >> 1)) * OFFLOAD__R(two_to)(twos - (twos >> 1));
 }
 
 /* False for zero, infinity and NaN, which most functions treat apart. */
@@ -75,6 +87,16 @@ OFFLOAD__MATHS offload__real OFFLOAD__R(nextafter)(offload__real x, offload__rea
 }
 
 OFFLOAD__MATHS offload__real OFFLOAD__R(fdim)(offload__real x, offload__real y) { return x <= y ? 0 : x - y; }
+
+OFFLOAD__MATHS offload__real OFFLOAD__R(fmin)(offload__real x, offload__real y) {
+    offload__real less = x < y ? x : y;
+    return y != y ? x : less;
+}
+
+OFFLOAD__MATHS offload__real OFFLOAD__R(fmax)(offload__real x, offload__real y) {
+    offload__real more = x > y ? x : y;
+    return y != y ? x : more;
+}
 
 /* Within 1 ulp, if x and the result are not subnormal. */
 OFFLOAD__INLINE offload__real OFFLOAD__R(reciprocal)(offload__real x) {

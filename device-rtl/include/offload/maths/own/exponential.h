@@ -26,22 +26,33 @@ OFFLOAD__INLINE offload__real OFFLOAD__R(exp2_by_polynomial)(offload__real x) {
 }
 
 OFFLOAD__MATHS offload__real OFFLOAD__R(exp2)(offload__real x) {
-#if OFFLOAD__IS_FLOAT
+#if OFFLOAD__IS_FLOAT && !defined(OFFLOAD__NO_ESTIMATES)
     bool subnormal = x < -126;
     float power = offload__estimate_exp2(subnormal ? x + 64 : x);
     return subnormal ? power * 0x1p-64f : power;
 #else
-    return offload__exp2_by_polynomial(x);
+    return OFFLOAD__R(exp2_by_polynomial)(x);
 #endif
 }
 
 OFFLOAD__MATHS offload__real OFFLOAD__R(exp)(offload__real x) {
-#if OFFLOAD__IS_FLOAT
+#if OFFLOAD__IS_FLOAT && !defined(OFFLOAD__NO_ESTIMATES)
     /* The low bits of rounded are the exponent field of half a power of two. What it cannot hold is left to exp2. */
     float offset = OFFLOAD__ROUNDER + (OFFLOAD__BIAS - 1), rounded = __builtin_fmaf(x, OFFLOAD__LOG2_E, offset);
     rounded = __builtin_fminf(__builtin_fmaxf(rounded, OFFLOAD__ROUNDER + 1), OFFLOAD__ROUNDER + 2 * OFFLOAD__BIAS);
     float rest = __builtin_fmaf(x, OFFLOAD__LOG2_E_REST, __builtin_fmaf(x, OFFLOAD__LOG2_E, offset - rounded));
     return 2 * offload__estimate_exp2(rest) * offload__from_bitsf(offload__bits_off(rounded) << OFFLOAD__DIGITS);
+#elif OFFLOAD__IS_FLOAT
+    /* As halved_exp, with fewer steps. The low bits of rounded are the sum of two powers' exponent fields. */
+    x = x > 110 ? 110 : x;
+    x = x < -110 ? -110 : x;
+    float offset = OFFLOAD__ROUNDER + 2 * OFFLOAD__BIAS, rounded = __builtin_fmaf(x, OFFLOAD__LOG2_E, offset);
+    float whole = rounded - offset;
+    float rest = __builtin_fmaf(whole, -OFFLOAD__LN2_REST, __builtin_fmaf(whole, -OFFLOAD__LN2, x));
+    float power = __builtin_fmaf(rest * rest, offload__exp_polynomialf(rest), rest);
+    uint32_t fields = offload__bits_off(rounded), half = fields >> 1 << OFFLOAD__DIGITS;
+    float first = offload__from_bitsf(half), second = offload__from_bitsf((fields << OFFLOAD__DIGITS) - half);
+    return __builtin_fmaf(power, first, first) * second;
 #else
     return offload__exp_of_pair((offload__pair){x, 0});
 #endif
@@ -146,14 +157,18 @@ OFFLOAD__MATHS offload__real OFFLOAD__R(log10)(offload__real x) {
 
 OFFLOAD__MATHS offload__real OFFLOAD__R(pow)(offload__real x, offload__real y) {
     offload__real magnitude = OFFLOAD__ABS(x);
+#if OFFLOAD__IS_FLOAT && defined(OFFLOAD__INLINED_MATHS)
+    /* On a CPU a double is cheaper than a pair. */
+    float power = (float)offload__exp(y * offload__log(magnitude));
+#else
     offload__real power = OFFLOAD__R(exp_of_pair)(OFFLOAD__R(pair_times)(OFFLOAD__R(log_as_pair)(magnitude), y));
-    bool whole = OFFLOAD__TRUNC(y) == y, odd = whole && OFFLOAD__TRUNC(y / 2) != y / 2;
-    if (!OFFLOAD__R(is_ordinary)(x)) {
-        power = x != x || y != y ? x + y : (x == 0) == (y < 0) ? __builtin_inff() : 0;
-    } else if (x < 0 && !whole) {
-        power = __builtin_nanf("");
-    }
-    if (y == 0 || x == 1 || (x == -1 && whole)) power = 1;
+#endif
+    /* With && and ||, gcc would merge these choices into one of many paths, which it cannot vectorise. */
+    bool whole = OFFLOAD__TRUNC(y) == y, odd = whole & (OFFLOAD__TRUNC(y / 2) != y / 2);
+    if ((x < 0) & !whole) power = __builtin_nanf("");
+    if ((x == 0) | (magnitude == __builtin_inff())) power = (x == 0) == (y < 0) ? __builtin_inff() : 0;
+    if ((x != x) | (y != y)) power = x + y;
+    if ((y == 0) | (x == 1) | ((x == -1) & whole)) power = 1;
     return odd ? OFFLOAD__COPYSIGN(power, x) : power;
 }
 
@@ -167,7 +182,7 @@ OFFLOAD__MATHS offload__real OFFLOAD__R(asinh)(offload__real x) {
 }
 
 OFFLOAD__MATHS offload__real OFFLOAD__R(acosh)(offload__real x) {
-    offload__real less_one = x - 1, root = OFFLOAD__R(quick_sqrt)(OFFLOAD__FMA(x, x, -1));
+    offload__real less_one = OFFLOAD__R(kept)(x - 1), root = OFFLOAD__R(quick_sqrt)(OFFLOAD__FMA(x, x, -1));
     bool huge = x > 0x1p60f;
     offload__real value = OFFLOAD__R(log1p)(huge ? x : less_one + root);
     return x < 1 ? __builtin_nanf("") : huge ? value + OFFLOAD__LN2 : value;

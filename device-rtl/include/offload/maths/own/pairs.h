@@ -4,19 +4,29 @@
  */
 
 struct OFFLOAD__R(parts) {
+#ifdef OFFLOAD__INLINED_MATHS
+    /* Clang would pass a smaller pair of floats as one short vector, and then not vectorise the loop around them. */
+    _Alignas(16) offload__real high, low;
+#else
     offload__real high, low;
+#endif
 };
+
+/* What the rounding of a sum has lost. */
+OFFLOAD__INLINE offload__real OFFLOAD__R(lost)(offload__real larger, offload__real smaller, offload__real sum) {
+    return OFFLOAD__R(kept)(OFFLOAD__R(kept)(larger - sum) + smaller);
+}
 
 /* The high part of x must be zero, or the larger. */
 OFFLOAD__INLINE offload__pair OFFLOAD__R(pair_sum)(offload__pair x, offload__pair y) {
-    offload__real high = x.high + y.high;
-    return (offload__pair){high, x.high - high + y.high + (x.low + y.low)};
+    offload__real high = OFFLOAD__R(kept)(x.high + y.high);
+    return (offload__pair){high, OFFLOAD__R(lost)(x.high, y.high, high) + (x.low + y.low)};
 }
 
 /* Makes the high part the sum, rounded. */
 OFFLOAD__INLINE offload__pair OFFLOAD__R(pair_rounded)(offload__pair x) {
-    offload__real high = x.high + x.low;
-    return (offload__pair){high, x.high - high + x.low};
+    offload__real high = OFFLOAD__R(kept)(x.high + x.low);
+    return (offload__pair){high, OFFLOAD__R(lost)(x.high, x.low, high)};
 }
 
 /* A plain multiplication could be fused with a later addition, which would count the low part twice. */

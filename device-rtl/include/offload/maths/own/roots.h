@@ -52,10 +52,11 @@ OFFLOAD__MATHS offload__real OFFLOAD__R(rsqrt)(offload__real x) {
 OFFLOAD__MATHS offload__real OFFLOAD__R(hypot)(offload__real x, offload__real y) {
     /* Scaling keeps the squares in range. */
     offload__real sum = OFFLOAD__ABS(x) + OFFLOAD__ABS(y), limit = OFFLOAD__BY_TYPE(0x1p40f, 0x1p400);
-    int twos = (sum > limit ? 1 : sum < 1 / limit ? -1 : 0) * OFFLOAD__BY_TYPE(90, 600);
+    int twos = ((sum > limit) - (sum < 1 / limit)) * OFFLOAD__BY_TYPE(90, 600);
     offload__real run = x * OFFLOAD__R(two_to)(-twos), rise = y * OFFLOAD__R(two_to)(-twos);
     offload__real root = OFFLOAD__R(quick_sqrt)(OFFLOAD__FMA(run, run, rise * rise));
-    return __builtin_isinf(x) || __builtin_isinf(y) ? __builtin_inff() : root * OFFLOAD__R(two_to)(twos);
+    bool infinite = (OFFLOAD__ABS(x) == __builtin_inff()) | (OFFLOAD__ABS(y) == __builtin_inff());
+    return infinite ? __builtin_inff() : root * OFFLOAD__R(two_to)(twos);
 }
 
 OFFLOAD__MATHS offload__real OFFLOAD__R(cbrt)(offload__real x) {

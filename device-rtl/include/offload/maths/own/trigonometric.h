@@ -2,6 +2,9 @@
 
 /* Writes x as some quarter turns plus the result, which is within about an eighth of a turn from zero. */
 OFFLOAD__INLINE offload__real OFFLOAD__R(small_angle)(offload__real x, uint32_t *quarters) {
+#if OFFLOAD__IS_FLOAT && defined(OFFLOAD__INLINED_MATHS)
+    return offload__reduce_in_doubles(x, quarters);
+#else
     offload__real rounded = OFFLOAD__FMA(x, (offload__real)0.63661977236758134, OFFLOAD__ROUNDER);
     offload__real turns = rounded - OFFLOAD__ROUNDER, rest = OFFLOAD__FMA(turns, -OFFLOAD__HALF_PI, x);
     rest = OFFLOAD__FMA(turns, -OFFLOAD__HALF_PI_LAST, OFFLOAD__FMA(turns, -OFFLOAD__HALF_PI_REST, rest));
@@ -15,6 +18,7 @@ OFFLOAD__INLINE offload__real OFFLOAD__R(small_angle)(offload__real x, uint32_t 
         *quarters = x < 0 ? -angle.quarters : angle.quarters;
     }
     return rest;
+#endif
 }
 
 /* The sine of x plus some quarter turns. */
@@ -85,5 +89,5 @@ OFFLOAD__MATHS offload__real OFFLOAD__R(atan2)(offload__real y, offload__real x)
     offload__real slope = (steep ? run : rise) / (steep ? rise : run);
     /* Two zeros or two infinities have no quotient. */
     offload__real angle = OFFLOAD__R(small_atan)(rise != run ? slope : rise == 0 ? 0 : 1, steep);
-    return OFFLOAD__COPYSIGN(__builtin_signbit(x) ? OFFLOAD__R(quarters_less)(2, angle) : angle, y);
+    return OFFLOAD__COPYSIGN(OFFLOAD__COPYSIGN(1, x) < 0 ? OFFLOAD__R(quarters_less)(2, angle) : angle, y);
 }

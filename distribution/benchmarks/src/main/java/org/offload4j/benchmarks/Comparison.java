@@ -61,9 +61,10 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
                         new Ours(Matrices.class, "multiply"),
                         "PoCL",
                         Peer.pocl("matmul", Host.checkout().toString(), Integer.toString(Matrices.SIZE)),
-                        3));
+                        1.2));
         return Stream.of(
                         rows,
+                        Vectors.comparisons(),
                         JavaKernels.comparisons(),
                         Operations.comparisons(),
                         Growth.comparisons(),

@@ -22,6 +22,7 @@ import org.offload4j.runtime.compile.cuda.Ptx;
 import org.offload4j.runtime.compile.source.DeviceHeaders;
 import org.offload4j.runtime.compile.source.Flattener;
 import org.offload4j.runtime.compile.source.NameGuards;
+import org.offload4j.runtime.compile.source.SimdLoops;
 import org.offload4j.runtime.compile.source.SourceFiles;
 import org.offload4j.runtime.image.ImageFile;
 import org.offload4j.runtime.image.UserFiles;
@@ -103,7 +104,30 @@ final class Compilation {
             Result result = run(compiler.forJava(), files, nameGuards);
             return new Result(result.image(), result.inputs(), List.of());
         }
-        return run(files.mayReassociate() ? compiler.reassociating() : compiler, files, nameGuards);
+        Compiler chosen = files.callsInlinedMaths() ? compiler.forInlinedMaths() : compiler;
+        chosen = files.mayReassociate() ? chosen.reassociating() : chosen;
+        return chosen.isForCpu() && SimdLoops.mayBeIn(files)
+                ? runWithSimd(chosen, files, nameGuards)
+                : run(chosen, files, nameGuards);
+    }
+
+    /** The first release ignored the pragma, so a loop that OpenMP does not allow is only worth a warning. */
+    private Result runWithSimd(Compiler compiler, SourceFiles files, NameGuards nameGuards) {
+        try {
+            boolean translates = SimdLoops.needTranslation(files) && !files.asksForHeaders();
+            return run(translates ? compiler.withSimd().forFlatText() : compiler.withSimd(), files, nameGuards);
+        } catch (OffloadException e) {
+            if (e.code() != ErrorCode.COMPILE_FAILED) {
+                throw e;
+            }
+            Result plain = run(compiler, files, nameGuards);
+            String cause = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+            String warning = file + ": warning: every #pragma omp simd is ignored, because with them " + cause;
+            return new Result(
+                    plain.image(),
+                    plain.inputs(),
+                    Stream.concat(Stream.of(warning), plain.warnings().stream()).toList());
+        }
     }
 
     private Result run(Compiler compiler, SourceFiles files, NameGuards nameGuards) {
@@ -111,7 +135,8 @@ final class Compilation {
             return switch (compiler.kind()) {
                 case C, CUDA -> runAsWritten(compiler, nameGuards, scratch);
                 case NVCC, NVRTC -> runTranslated(compiler, files, nameGuards, scratch);
-                case STATED -> runStated(compiler, files, nameGuards, scratch);
+                case STATED -> runFlat(compiler, files, nameGuards, UnaryOperator.identity(), scratch);
+                case FLAT_C -> runFlat(compiler, files, nameGuards, SimdLoops::translate, scratch);
             };
         } catch (IOException e) {
             throw new OffloadException(ErrorCode.IO, "could not run the compiler on " + file + ": " + e, e);
@@ -193,18 +218,25 @@ final class Compilation {
         return new Result(ptx.getBytes(UTF_8), inputsOf(files), warnings);
     }
 
-    private Result runStated(Compiler compiler, SourceFiles files, NameGuards nameGuards, Scratch scratch)
+    private Result runFlat(
+            Compiler compiler,
+            SourceFiles files,
+            NameGuards nameGuards,
+            UnaryOperator<String> translation,
+            Scratch scratch)
             throws IOException {
         if (files.asksForHeaders()) {
             throw new OffloadException(
                     ErrorCode.UNSUPPORTED,
                     file + " uses __has_include, which cannot be answered for " + toolchain.processor());
         }
-        String text = new Flattener(files, nameGuards, UnaryOperator.identity())
-                .source()
-                .toString();
+        String text = new Flattener(files, nameGuards, translation).source().toString();
         Files.write(scratch.resolve("kernels.c"), text.getBytes(UTF_8));
-        List<String> warnings = scratch.run(flatProcess(compiler, scratch), UnaryOperator.identity());
+        ProcessBuilder process = flatProcess(compiler, scratch);
+        if (compiler.kind() == Compiler.Kind.FLAT_C && compiler.writesLineTables()) {
+            hideFolders(process, scratch);
+        }
+        List<String> warnings = scratch.run(process, UnaryOperator.identity());
         Path image = scratch.resolve("image");
         if (!Files.isRegularFile(image) || Files.size(image) == 0) {
             throw new OffloadException(

@@ -175,6 +175,23 @@ class CompilersIT {
                 .contains("install clang");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"NVRTC", "CLANG_19"})
+    void showsTheWarningsAboutTheSource(Compiler compiler) throws IOException {
+        Files.writeString(folder.resolve("k.c"), """
+            #include <offload.h>
+            OFFLOAD_KERNEL(k, int *o) {
+                int unused;
+                *o /= 0;
+            }
+            """);
+        Command result = offload(compiler.setting(), "compile", "k.c", "--targets", "sm_90", "-o", "k.bin");
+        assertThat(result.err().lines().filter(line -> !line.startsWith(" ")))
+                .singleElement()
+                .asString()
+                .matches("k.c:4:.* warning: division by zero.*");
+    }
+
     @Test
     void noticesAChangedHeader() throws IOException {
         Files.writeString(

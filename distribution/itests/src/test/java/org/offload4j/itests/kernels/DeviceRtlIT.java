@@ -1,6 +1,7 @@
 package org.offload4j.itests.kernels;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,6 +20,7 @@ import org.offload4j.itests.support.Command;
 class DeviceRtlIT {
     private static final String STRICT = " -Wall -Wextra -Werror -DOFFLOAD_ALL_MATHS";
     private static final String FREESTANDING = "clang-22 -O2 -ffreestanding -fvisibility=hidden" + STRICT;
+    private static final String FAST_MATH = " -fassociative-math -fno-signed-zeros -DOFFLOAD_FAST_MATH";
     private static final String INCLUDE = "-I" + Checkout.file("device-rtl/include");
 
     @TempDir
@@ -103,6 +105,15 @@ class DeviceRtlIT {
     void theGpusMathsAgreesWithTheCLibrary() {
         build("cc -O2", "maths_test.c");
         Command.succeed(folder, "./test");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cc", "clang-22", "cc" + FAST_MATH, "clang-22" + FAST_MATH})
+    void theHostsMathsKeepsItsBoundsInVectors(String compiler) throws IOException {
+        Command.assumeInstalled("clang-22");
+        assumeTrue(Files.readString(Path.of("/proc/cpuinfo")).contains(" fma "), "the CPU has no FMA");
+        build(compiler + " -O3 -march=native -fno-math-errno -fno-trapping-math -DON_THE_HOST", "maths_test.c");
+        Command.succeed(folder, "./test 500");
     }
 
     @ParameterizedTest

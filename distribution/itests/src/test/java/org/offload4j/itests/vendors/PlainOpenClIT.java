@@ -69,6 +69,24 @@ class PlainOpenClIT {
     }
 
     @Test
+    void givesTheDriversWarningsAndTakesFastMath() {
+        KernelSource source = KernelSource.text("k.cl", """
+            #warning unfinished
+            kernel void k(global int *fast) { *fast = OFFLOAD_FAST_MATH; }
+            """).fastMath();
+        // The second may come from the driver's cache.
+        for (int i = 0; i < 2; i++) {
+            try (Program careless = queue.device().compile(source);
+                    var fast = queue.upload(new int[1])) {
+                assertThat(careless.warnings()).singleElement().asString().contains("k.cl:1:", "unfinished");
+                queue.run(careless.kernel("k"), Grid.of(1), fast);
+                assertThat(queue.download(fast)).containsExactly(1);
+            }
+        }
+        assertThat(program.warnings()).isEmpty();
+    }
+
+    @Test
     void aliasesStandForTheirTypes() {
         assertThat(program.kernel("multiply").parameters())
                 .hasToString("[unsigned int n, float factor, const float *a, const float *b, float *c,"

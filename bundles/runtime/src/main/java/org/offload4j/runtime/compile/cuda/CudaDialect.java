@@ -42,6 +42,12 @@ public final class CudaDialect {
     private static final Set<String> QUALIFIERS = Set.of("const", "volatile", "__global", "__local", "__constant");
     private static final Set<String> RESTRICTS = Set.of("restrict", "__restrict", "__restrict__");
 
+    /**
+     * NVIDIA's numbers for a division by zero, two bad shifts, a truncated constant, an index out of range, a bad format, = for
+     * ==, a variable that is not set, a missing return and #warning.
+     */
+    private static final String WARNINGS_ABOUT_C = "39|62|63|69|175|181|187|549|940|1105";
+
     private final boolean nvrtc;
     private final Set<String> returns;
     /** The macros that paste or quote tokens. Their arguments may be used as text, so they are not renamed. */
@@ -91,9 +97,9 @@ public final class CudaDialect {
 
     /** Puts a compiler's messages into the source's own words, and into the form that C compilers use. */
     public static String asInC(String diagnostics) {
-        // The indented lines quote the translation, and most warnings are about it.
+        // The indented lines quote the translation, and the other warnings may be about it.
         return diagnostics
-                .replaceAll("(?m)^(\\h.*|.*\\): warning.*|Remark: .*)?\\R", "")
+                .replaceAll("(?m)^(\\h.*|.*\\): warning(?! #(" + WARNINGS_ABOUT_C + ")-D).*|Remark: .*)?\\R", "")
                 .replace(NAMESPACE + "::", "")
                 .replace(RENAMED, "")
                 .replaceAll("offload__pointer<([^<>]*)>", "$1")

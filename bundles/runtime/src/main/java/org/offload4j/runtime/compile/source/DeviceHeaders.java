@@ -43,7 +43,10 @@ public final class DeviceHeaders {
     static boolean haveVariable(String name, String layer) {
         Pattern word = Pattern.compile("(#define )?\\b" + Pattern.quote(name) + "\\b");
         List<MatchResult> uses = Stream.concat(
-                        FILES.values().stream().map(header -> new String(header, UTF_8)), Stream.of(layer))
+                        FILES.entrySet().stream()
+                                .filter(header -> !header.getKey().equals(RedefinedNames.INLINED))
+                                .map(header -> new String(header.getValue(), UTF_8)),
+                        Stream.of(layer))
                 .filter(text -> text.contains(name))
                 .flatMap(text -> word.matcher(text).results())
                 .toList();

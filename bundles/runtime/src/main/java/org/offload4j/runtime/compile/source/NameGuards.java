@@ -32,9 +32,7 @@ public record NameGuards(Set<String> redefined, Macros macros, String layer) {
         if (header.equals("offload.h")) {
             Set<String> hidden = macros.all().stream()
                     .map(Macros.Macro::name)
-                    .filter(name -> !name.matches(SHARED)
-                            && !redefined.contains(name)
-                            && DeviceHeaders.haveVariable(name, layer))
+                    .filter(name -> !name.matches(SHARED) && DeviceHeaders.haveVariable(name, layer))
                     .collect(Collectors.toCollection(TreeSet::new));
             return wrap(hidden, this::hide, text, this::restore);
         }

@@ -10,22 +10,28 @@ import java.util.stream.Stream;
 
 /** Finds the names that a source defines for itself although offload.h has gained them too, such as min. */
 final class RedefinedNames {
+    /** Its macros stand for functions, which are there again once the macro is undefined. */
+    static final String INLINED = "offload/maths/inlined.h";
+
     /** Every such name is a macro of one of these. */
     static final List<String> HEADERS =
-            List.of("offload/maths/added.h", "offload/maths/constants.h", "offload/block.h", "offload/half.h");
+            List.of("offload/maths/added.h", "offload/maths/constants.h", "offload/block.h", "offload/half.h", INLINED);
 
     private static final Pattern MACRO = Pattern.compile("(?m)^#define (?!offload__|OFFLOAD_)(\\w+)");
-    static final Set<String> ADDED = HEADERS.stream()
-            .flatMap(header -> DeviceHeaders.text(header).stream())
-            .flatMap(text -> MACRO.matcher(text).results())
-            .map(macro -> macro.group(1))
-            .collect(Collectors.toSet());
+    static final Set<String> ADDED =
+            HEADERS.stream().flatMap(RedefinedNames::macrosOf).collect(Collectors.toSet());
+    static final Pattern INLINED_NAME =
+            Pattern.compile(macrosOf(INLINED).collect(Collectors.joining("|", "\\b(", ")\\b")));
 
     private static final Set<String> BEFORE_EXPRESSION = Set.of("return", "else", "do", "case", "sizeof");
     private static final Set<String> TYPE_WORDS =
             Set.of("void", "char", "short", "int", "long", "unsigned", "float", "double", "const");
 
     private RedefinedNames() {}
+
+    private static Stream<String> macrosOf(String header) {
+        return MACRO.matcher(DeviceHeaders.text(header).orElseThrow()).results().map(macro -> macro.group(1));
+    }
 
     static Set<String> in(List<Tokens> files, Macros macros) {
         Set<String> functionTypes =

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.offload4j.ErrorCode;
@@ -125,8 +126,12 @@ public final class SourceFiles {
 
     /** Whether any of the files or definitions has a match. */
     public boolean mention(Pattern words) {
-        return words.matcher(source.definitions().toString()).find()
-                || texts.values().stream().anyMatch(text -> words.matcher(text).find());
+        return anyText(text -> words.matcher(text).find());
+    }
+
+    boolean anyText(Predicate<String> test) {
+        return test.test(source.definitions().toString())
+                || texts.values().stream().anyMatch(test);
     }
 
     /** Whether the source was translated from Java. */
@@ -137,6 +142,11 @@ public final class SourceFiles {
     /** Whether {@link KernelSource#fastMath} was asked for. */
     public boolean mayReassociate() {
         return "1".equals(source.definitions().get("OFFLOAD_FAST_MATH"));
+    }
+
+    /** Whether the source may call a function that offload.h inlines on the host. */
+    public boolean callsInlinedMaths() {
+        return mention(RedefinedNames.INLINED_NAME);
     }
 
     /** Whether the source uses __has_include. A compiler that is given one flat text cannot see the user's headers. */
