@@ -49,8 +49,26 @@ static __attribute__((noinline, unused)) void offload__dispatch(offload__runner 
 }
 
 // clang-format off
+/*
+ * A JVM's crash report names only exported functions, so those that hold a kernel's body get a second name. The fibers of a
+ * grid kernel run a copy of their own.
+ */
+#define OFFLOAD__ALSO_NAMED(function, other) \
+    extern __typeof__(function) other __attribute__((__alias__(#function), __visibility__("protected")));
+#define OFFLOAD__NAME_LOOP(name) OFFLOAD__ALSO_NAMED(offload__runner_##name, offload__in_kernel_##name)
+#define OFFLOAD__NAME_GRID(name) \
+    OFFLOAD__NAME_LOOP(name) OFFLOAD__ALSO_NAMED(offload__item_##name, offload__in_fiber_of_##name)
+
+/* With a section of its own, gcc does not move a function's unlikely parts out from under its name. */
+#define OFFLOAD__IN_ONE_PIECE __attribute__((__section__(".text.offload")))
+
+/* The host backend's class ImageName reads the string, to name the file that it maps. */
 #define OFFLOAD__ENTRY(kind, name, ...)                                                                       \
+    OFFLOAD__EXPORT const char offload__origin_##name[] = "offload__origin " #name " " __FILE__;              \
+    static OFFLOAD__IN_ONE_PIECE offload__runner offload__runner_##name;                                      \
+    OFFLOAD__INLINE OFFLOAD__IN_ONE_PIECE void offload__item_##name(const uint64_t *);                        \
     OFFLOAD__RUNNER(kind, name, __VA_ARGS__)                                                                  \
+    OFFLOAD__NAME_##kind(name)                                                                                \
     OFFLOAD__EXPORT void offload__kernel_##name(const struct offload__frame *frame, long first, long last,    \
                                                 char *stack) {                                                \
         struct offload__float_mode offload__mode = offload__save_mode();                                      \

@@ -23,7 +23,7 @@ final class HostProgram implements DriverProgram {
     /** The loader matches by name, so each load has a file of its own, which is needed only until it is mapped. */
     static HostProgram load(byte[] image) {
         try {
-            Path file = Files.createTempFile("offload4j-image", ".so").toAbsolutePath();
+            Path file = Files.createTempFile(ImageName.prefixFor(image), ".so").toAbsolutePath();
             try {
                 Files.write(file, image);
                 long handle = Libc.dlopen(file.toString(), Libc.RTLD_NOW);
