@@ -6,6 +6,9 @@ package org.offload4j;
  * <p>The first wait on the queue that covers the launch throws this: {@code run}, {@code finish}, {@code download},
  * {@code close} or an event. The launch's own event throws it every time. Kernels that were queued behind it
  * before then do not run, and their events throw too. Copies, and work on other queues, go on.
+ *
+ * <p>With the setting {@code check}, this also reports a kernel that wrote beside a buffer or to a const one. Such a kernel
+ * has run to its end, and those behind it run too.
  */
 public final class KernelFaultException extends OffloadException {
     private static final long serialVersionUID = 1;

@@ -15,6 +15,8 @@
         description="Logs each call with its arguments, result and time. The default is false."/>
     <AD id="disable.validation" name="Disable argument checks" type="String" required="false"
         description="Accepts kernel arguments of the wrong type. Lifetime checks stay. The default is false."/>
+    <AD id="check" name="Checked mode" type="String" required="false"
+        description="A kernel's write beside a buffer, or to a const one, becomes an exception. This is slow. The default is false."/>
     <AD id="device.debug" name="Device debugging" type="String" required="false"
         description="The sum of 1 for assertions in kernels, and 8 for heap statistics. The default is 0."/>
     <AD id="default.device" name="Default device" type="String" required="false"

@@ -54,7 +54,8 @@ public final class Account {
     /** Returns null if the ledger has been closed. */
     public @Nullable Allocation allocate(Ledger ledger, MemoryKind kind, long bytes) {
         Settings settings = device.settings();
-        Allocation allocation = new Allocation(pools, kind, bytes);
+        boolean guarded = settings.checked() && bytes > 0 && bytes <= DevicePools.IMPOSSIBLE_SIZE;
+        Allocation allocation = new Allocation(pools, kind, bytes, guarded);
         if (settings.allocationTraces()) {
             allocation.origin = callersStack();
         }
@@ -64,6 +65,7 @@ public final class Account {
             Quotas quotas = settings.quotas();
             added = (quotas == Quotas.NONE
                             && kind == MemoryKind.DEVICE
+                            && !guarded
                             && ledger.mayFindCached(bytes)
                             && ledger.add(allocation))
                     || takeAndAdd(ledger, allocation, quotas);
@@ -81,7 +83,7 @@ public final class Account {
             pools.awaitFrees(() -> hasRoom(bytes, quotas));
         }
         if (allocation.block == null) {
-            allocation.block = pools.take(allocation.kind(), bytes);
+            allocation.block = pools.take(allocation.kind(), allocation.blockBytes());
         }
         return bytes == 0
                 || (quotas == Quotas.NONE ? ledger.add(allocation) : addWithinQuota(ledger, allocation, quotas));

@@ -34,20 +34,39 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
     private final MemoryKind kind;
     private final long bytes;
 
+    /** The length of the guard zone on each side, in {@link GuardZones#UNIT}s. A byte makes this object no larger. */
+    private final byte guardUnits;
+
     private volatile boolean keptInPlace;
+    private volatile boolean viewed;
 
     // These two belong to the holder of its clean-up.
     private boolean pending;
     private boolean released;
 
-    Allocation(DevicePools pools, MemoryKind kind, long bytes) {
+    Allocation(DevicePools pools, MemoryKind kind, long bytes, boolean guarded) {
         this.pools = pools;
         this.kind = kind;
         this.bytes = bytes;
+        guardUnits = guarded ? (byte) GuardZones.unitsFor(bytes) : 0;
     }
 
     public long bytes() {
         return bytes;
+    }
+
+    /** Whether it was made in checked mode, and so has guard zones. */
+    public boolean isGuarded() {
+        return guardUnits != 0;
+    }
+
+    private long guardBytes() {
+        return guardUnits * GuardZones.UNIT;
+    }
+
+    /** What it needs of the pool. */
+    long blockBytes() {
+        return bytes + 2 * guardBytes();
     }
 
     public Optional<String> origin() {
@@ -66,7 +85,7 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
 
     @Override
     public long address() {
-        return block == null ? 0 : block.address();
+        return block == null ? 0 : block.address() + guardBytes();
     }
 
     @Override
@@ -83,6 +102,11 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
 
     boolean isKeptInPlace() {
         return keptInPlace;
+    }
+
+    /** Whether Java or a native library has been able to write it, unseen by any queue. */
+    boolean isHandedOut() {
+        return keptInPlace || viewed;
     }
 
     /** Why a reload cannot move it, if it cannot. */
@@ -104,7 +128,8 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
 
     /** The host's access for the runtime itself, which keeps the allocation open or in use meanwhile. */
     public MemorySegment unscoped() {
-        return MemorySegment.ofAddress(block == null ? 0 : block.hostAddress()).reinterpret(bytes);
+        return MemorySegment.ofAddress(block == null ? 0 : block.hostAddress() + guardBytes())
+                .reinterpret(bytes);
     }
 
     /** The host's access for a user. It has an arena of its own, which is closed before the block can be reused. */
@@ -114,6 +139,7 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
         if (isClosed()) {
             throw device().closed("the buffer", isRevoked());
         }
+        viewed = true;
         return unscoped().reinterpret(pools.views.computeIfAbsent(this, _ -> Arena.ofShared()), null);
     }
 
@@ -128,6 +154,16 @@ public final class Allocation extends Resource implements Storage, AutoCloseable
         } catch (IllegalStateException e) {
             throw Errors.closedArena();
         }
+    }
+
+    /** Fills pinned memory, inside the gate. Returns false if its owner has closed it meanwhile. */
+    synchronized boolean fill(byte value) {
+        assert LockRank.ALLOCATION.allows(this);
+        if (isClosed()) {
+            return false;
+        }
+        unscoped().fill(value);
+        return true;
     }
 
     /** Returns false if a native call or I/O is using the view. */

@@ -30,7 +30,7 @@ public final class DevicePools {
     private static final long IDLE_LIMIT = 1L << 30;
 
     /** Beyond any machine, and far enough from overflow that sizes can be rounded up. */
-    private static final long IMPOSSIBLE_SIZE = 1L << 60;
+    static final long IMPOSSIBLE_SIZE = 1L << 60;
 
     final DeviceAccess device;
     final Sweeper sweeper;
@@ -85,7 +85,7 @@ public final class DevicePools {
 
     /** Allocates for the runtime itself, with no owner. */
     public Allocation allocate(MemoryKind kind, long bytes) {
-        Allocation allocation = new Allocation(this, kind, bytes);
+        Allocation allocation = new Allocation(this, kind, bytes, false);
         allocation.block = take(kind, bytes);
         return allocation;
     }

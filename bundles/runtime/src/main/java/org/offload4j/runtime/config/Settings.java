@@ -17,6 +17,7 @@ import org.offload4j.spi.Setting;
  * @param poolThreshold the largest buffer that is pooled
  * @param trace whether each call is logged
  * @param validation whether a kernel's arguments have to be of their parameters' types
+ * @param checked whether buffers get guard zones, and launches are checked for stray writes
  * @param assertions whether kernels check their assertions
  * @param defaultDevice the device that {@code Offload.defaultDevice} returns
  * @param quotas how much each owner may hold on a device
@@ -30,6 +31,7 @@ public record Settings(
         long poolThreshold,
         boolean trace,
         boolean validation,
+        boolean checked,
         boolean assertions,
         Optional<String> defaultDevice,
         Quotas quotas,
@@ -69,6 +71,7 @@ public record Settings(
                 source.read(Option.POOL_THRESHOLD, Sizes::bytes, Long.MAX_VALUE),
                 source.read(Option.TRACE, SettingSearch::flag, false),
                 !source.read(Option.DISABLE_VALIDATION, SettingSearch::flag, false),
+                source.read(Option.CHECK, SettingSearch::flag, false),
                 (debug & ASSERTIONS) != 0,
                 source.read(Option.DEFAULT_DEVICE, Optional::of, Optional.empty()),
                 source.read(Option.QUOTA, Quotas::parse, Quotas.NONE),

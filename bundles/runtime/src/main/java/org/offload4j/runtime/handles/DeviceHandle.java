@@ -31,6 +31,7 @@ import org.offload4j.runtime.backend.DeviceSlot;
 import org.offload4j.runtime.buffer.Account;
 import org.offload4j.runtime.buffer.Allocation;
 import org.offload4j.runtime.buffer.ElementType;
+import org.offload4j.runtime.buffer.FreshMemory;
 import org.offload4j.runtime.buffer.Ledger;
 import org.offload4j.runtime.buffer.WrappedSegment;
 import org.offload4j.runtime.compile.DeviceCode;
@@ -151,6 +152,9 @@ public final class DeviceHandle implements Device {
             throw closedException();
         }
         try {
+            if (allocation.isGuarded()) {
+                FreshMemory.fill(allocation, slot.pools(), slot.queues(), owner);
+            }
             return new BufferHandle<>(this, allocation, type);
         } catch (Throwable e) {
             allocation.close();

@@ -2,6 +2,7 @@ package org.offload4j.runtime.image;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.offload4j.Parameter;
@@ -18,6 +19,7 @@ import org.offload4j.spi.ArgumentLayout;
  * @param takesContext whether it was written with offload.h, whose entries take three more arguments
  * @param obstacle why it cannot be launched, if it cannot
  * @param layout where its arguments go, if the image says
+ * @param mayBeVolatile the names of the parameters that are not known to be declared without volatile
  */
 public record KernelSymbol(
         String name,
@@ -26,7 +28,8 @@ public record KernelSymbol(
         List<Parameter> parameters,
         boolean takesContext,
         Optional<String> obstacle,
-        ArgumentLayout layout) {
+        ArgumentLayout layout,
+        Set<String> mayBeVolatile) {
     /** As in device-rtl's offload/java.h. */
     private static final String PHASE = "offload__phase_of_";
 
@@ -35,6 +38,26 @@ public record KernelSymbol(
             new Parameter("offload__fault_record", ScalarType.OPAQUE, true, false),
             new Parameter("offload__heap_control", ScalarType.OPAQUE, true, false),
             new Parameter("offload__launch_id", ScalarType.UINT64, false, false));
+
+    /** For a kernel whose declaration is not at hand. */
+    public KernelSymbol(
+            String name,
+            String symbol,
+            boolean exactGrid,
+            List<Parameter> parameters,
+            boolean takesContext,
+            Optional<String> obstacle,
+            ArgumentLayout layout) {
+        this(
+                name,
+                symbol,
+                exactGrid,
+                parameters,
+                takesContext,
+                obstacle,
+                layout,
+                parameters.stream().map(Parameter::name).collect(Collectors.toUnmodifiableSet()));
+    }
 
     /**
      * An OpenMP target region for a CPU, whose image does not record its parameters. The host backend calls {@code
@@ -77,7 +100,8 @@ public record KernelSymbol(
     }
 
     KernelSymbol withLayoutOf(KernelSymbol entry) {
-        return new KernelSymbol(name, symbol, exactGrid, parameters, takesContext, entry.obstacle, entry.layout);
+        return new KernelSymbol(
+                name, symbol, exactGrid, parameters, takesContext, entry.obstacle, entry.layout, mayBeVolatile);
     }
 
     /** The size of each of the entry's parameters, or 0 for a structure, which no signature of offload.h has. */

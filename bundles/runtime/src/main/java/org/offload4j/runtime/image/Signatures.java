@@ -1,8 +1,10 @@
 package org.offload4j.runtime.image;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.offload4j.Parameter;
@@ -48,8 +50,12 @@ final class Signatures {
             throw damaged(name);
         }
         List<Parameter> parameters = new ArrayList<>();
+        Set<String> volatiles = new HashSet<>();
         for (int i = 0; i < count; i++) {
             parameters.add(parameter(name, record.u8(3L + i), declarations.get(i)));
+            if (declarations.get(i).contains("volatile")) {
+                volatiles.add(parameters.getLast().name());
+            }
         }
         return new KernelSymbol(
                 name,
@@ -58,7 +64,8 @@ final class Signatures {
                 List.copyOf(parameters),
                 true,
                 Optional.empty(),
-                ArgumentLayout.UNKNOWN);
+                ArgumentLayout.UNKNOWN,
+                Set.copyOf(volatiles));
     }
 
     private static Parameter parameter(String kernel, int code, String declaration) {

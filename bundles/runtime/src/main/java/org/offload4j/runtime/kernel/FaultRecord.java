@@ -40,6 +40,10 @@ record FaultRecord(String outcome, @Nullable JavaFault thrown) {
                 : Optional.empty();
     }
 
+    static FaultRecord ofFailedCheck(String device, String writes) {
+        return new FaultRecord("failed its check on " + device + ": " + writes, null);
+    }
+
     KernelFaultException toException(String kernel, @Nullable ClassLoader loader) {
         String message = "kernel " + kernel + " " + outcome;
         return thrown == null

@@ -15,6 +15,7 @@ import org.offload4j.KernelFaultException;
 import org.offload4j.MemoryKind;
 import org.offload4j.runtime.buffer.Allocation;
 import org.offload4j.runtime.buffer.DevicePools;
+import org.offload4j.runtime.buffer.LaunchCheck;
 import org.offload4j.runtime.concurrent.LockRank;
 import org.offload4j.runtime.device.DeviceAccess;
 import org.offload4j.runtime.queue.Timeline;
@@ -29,6 +30,9 @@ import org.offload4j.runtime.queue.WorkQueue;
  */
 public final class FaultWatch {
     private static final int KEPT_FAULTS = 64;
+
+    /** The pinned memory that the checks of a queue's unfinished launches may hold before another launch waits. */
+    private static final long MOST_CHECK_BYTES = 256 << 20;
 
     /** The low bits of a launch's id, as in device-rtl's context.h. */
     private static final int SEQUENCE_BITS = 24;
@@ -72,19 +76,42 @@ public final class FaultWatch {
         queue.onDestroy(this::close);
     }
 
-    /** Gets the memory for a launch. Outside the gate, since that can block. */
-    WatchedLaunch prepare(String kernel, LoadedProgram program) {
-        Allocation known = record;
-        if (known == null) {
-            known = keep(FaultRecord.BYTES, made -> record = Objects.requireNonNullElse(record, made));
-        }
-        Allocation copy = pools.allocate(MemoryKind.PINNED, FaultRecord.BYTES + HeapCounts.BYTES);
+    /** Gets the memory for a launch, and takes over its check. Outside the gate, since that can block. */
+    WatchedLaunch prepare(String kernel, LoadedProgram program, @Nullable LaunchCheck check) {
+        Allocation copy = null;
         try {
-            return new WatchedLaunch(timeline, heap, kernel, program, known, copy);
+            Allocation known = record;
+            if (known == null) {
+                known = keep(FaultRecord.BYTES, made -> record = Objects.requireNonNullElse(record, made));
+            }
+            copy = pools.allocate(MemoryKind.PINNED, FaultRecord.BYTES + HeapCounts.BYTES);
+            return new WatchedLaunch(timeline, heap, kernel, program, known, copy, check);
         } catch (Throwable e) {
-            copy.closeQuietly();
+            closeIfMade(copy);
+            if (check != null) {
+                check.close();
+            }
             throw e;
         }
+    }
+
+    /** The operation to wait for, or 0, so that a long row of checked launches does not pin the whole host's memory. */
+    synchronized long checkToAwait() {
+        long bytes = 0;
+        for (WatchedLaunch launch : unsettled.reversed()) {
+            bytes += launch.checkBytes();
+            if (bytes > MOST_CHECK_BYTES) {
+                return Math.min(launch.lastNumber(), timeline.lastNumber());
+            }
+        }
+        return 0;
+    }
+
+    /** Outside the gate. Finished checks give their memory back first. */
+    @Nullable
+    LaunchCheck prepareCheck(LoadedProgram program, List<LaunchCheck.Argument> arguments) {
+        settleInsideGate();
+        return LaunchCheck.prepare(pools, timeline, program, arguments);
     }
 
     /** The scratch memory of {@code Work.sum}, which a queue's launches use in turn. Outside the gate. */
@@ -172,10 +199,14 @@ public final class FaultWatch {
             try {
                 unreported.element().throwIfFaulted();
             } catch (KernelFaultException e) {
+                boolean stopped = false;
                 while (!unreported.isEmpty() && unreported.element().lastNumber() <= number) {
-                    unreported.remove();
+                    stopped |= unreported.remove().hasStopped();
                 }
-                epoch = EPOCHS.incrementAndGet();
+                // After a failed check, a later launch may have stopped unreported, and must still hold back the next.
+                if (stopped) {
+                    epoch = EPOCHS.incrementAndGet();
+                }
                 throw e;
             }
         }

@@ -1,8 +1,10 @@
 package org.offload4j.runtime.kernel;
 
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 import org.offload4j.runtime.buffer.Allocation;
 import org.offload4j.runtime.buffer.BufferRange;
+import org.offload4j.runtime.buffer.LaunchCheck;
 import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.queue.Submission;
 import org.offload4j.runtime.queue.Timeline;
@@ -11,6 +13,7 @@ import org.offload4j.runtime.queue.WorkQueue;
 /**
  * Puts checked launches on one queue. Each takes the same steps: hold what it uses, resolve addresses, submit, and record.
  * A launch that can fault is <em>watched</em>: it also gets a fault record and the heap, and copies that bring back both.
+ * In checked mode every launch is watched, and the copies of its {@link LaunchCheck} surround it.
  */
 public final class KernelLauncher {
     private final WorkQueue queue;
@@ -27,8 +30,9 @@ public final class KernelLauncher {
     public boolean mustWatch(BoundLaunch launch) {
         LoadedKernel kernel = launch.kernel;
         checkDevice(kernel);
-        return kernel.symbol.takesContext()
-                && (kernel.program.mayFault || phasesOf(kernel) > 1 || faults.mayHaveUnreported());
+        return kernel.device.settings().checked()
+                || (kernel.symbol.takesContext()
+                        && (kernel.program.mayFault || phasesOf(kernel) > 1 || faults.mayHaveUnreported()));
     }
 
     /** For a launch over an empty grid, which is not submitted. Throws if a submission would have been refused. */
@@ -69,11 +73,16 @@ public final class KernelLauncher {
         LoadedKernel kernel = launch.kernel;
         JavaParameters java = kernel.java;
         Allocation partials = java != null && java.needsPartials ? faults.partials() : null;
-        WatchedLaunch watched = faults.prepare(kernel.name(), kernel.program);
-        try (Submission submission = queue.begin(phasesOf(kernel) + WatchedLaunch.COPIES)) {
+        WatchedLaunch watched = faults.prepare(kernel.name(), kernel.program, prepareCheck(launch));
+        try (Submission submission = queue.begin(phasesOf(kernel) + watched.mostCopies())) {
             hold(launch);
             BoundLaunch now = resolve(launch);
-            long[] arguments = watched.withContext(now.values, faults.nextId(), kernel.program.usesHeap);
+            if (watched.beginCheck(submission)) {
+                hold(launch);
+            }
+            long[] arguments = kernel.symbol.takesContext()
+                    ? watched.withContext(now.values, faults.nextId(), kernel.program.usesHeap)
+                    : now.values;
             // Listed first, since that can fail. From then on the watch keeps the heap busy until the kernel has ended.
             faults.add(watched);
             try {
@@ -90,6 +99,15 @@ public final class KernelLauncher {
         } finally {
             watched.settleIfNeverQueued();
         }
+    }
+
+    private @Nullable LaunchCheck prepareCheck(BoundLaunch launch) {
+        LoadedKernel kernel = launch.kernel;
+        if (!kernel.device.settings().checked()) {
+            return null;
+        }
+        queue.await(faults.checkToAwait());
+        return faults.prepareCheck(kernel.program, kernel.checkedArguments(launch.buffers));
     }
 
     /** The launches of a kernel in Java share one id, so a fault in any of them is the whole run's. Returns whether the last ran on this thread. */

@@ -2,6 +2,7 @@ package org.offload4j.runtime.kernel;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -18,6 +19,7 @@ import org.offload4j.Parameter;
 import org.offload4j.ScalarType;
 import org.offload4j.runtime.buffer.BufferRange;
 import org.offload4j.runtime.buffer.ElementType;
+import org.offload4j.runtime.buffer.LaunchCheck;
 import org.offload4j.runtime.device.DeviceAccess;
 import org.offload4j.runtime.device.Errors;
 import org.offload4j.runtime.image.KernelSymbol;
@@ -170,6 +172,21 @@ public final class LoadedKernel implements Kernel {
 
     String describe(int index) {
         return "argument " + (index + 1) + " of " + name() + " (" + parameters[index] + ")";
+    }
+
+    /** The buffers of a launch, as checked mode needs them. */
+    List<LaunchCheck.Argument> checkedArguments(@Nullable BufferRange[] buffers) {
+        List<LaunchCheck.Argument> arguments = new ArrayList<>();
+        for (int i = 0; i < buffers.length; i++) {
+            BufferRange buffer = buffers[i];
+            if (buffer != null) {
+                String name = "argument " + (i + 1) + " (" + parameters[i] + ")";
+                boolean mayBeVolatile = symbol.mayBeVolatile()
+                        .contains(symbol.parameters().get(i).name());
+                arguments.add(new LaunchCheck.Argument(name, buffer, parameters[i].readOnly(), mayBeVolatile));
+            }
+        }
+        return arguments;
     }
 
     private OffloadException wrong(int index, String problem) {

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.runtime.concurrent.Fields;
 import org.offload4j.runtime.device.DeviceAccess;
@@ -99,6 +103,30 @@ public abstract class Resource extends Cleanup {
             OTHERS.compareAndSet(this, (Uses) null, new Uses());
         }
         return requireNonNull(others);
+    }
+
+    /**
+     * Its last use on each other timeline, or null if one of those has not ended. If two answers are equal, no other
+     * queue has used it between them.
+     */
+    public final @Nullable Map<Timeline, Long> finishedUsesApartFrom(Timeline timeline) {
+        Uses more = others;
+        List<Uses.Use> all = more == null ? new ArrayList<>() : more.all();
+        Uses.Use known = first;
+        if (known != null) {
+            all.add(known);
+        }
+        Map<Timeline, Long> numbers = new HashMap<>();
+        for (Uses.Use use : all) {
+            long number = use.number();
+            if (use.timeline != timeline) {
+                if (!use.timeline.hasPassed(number)) {
+                    return null;
+                }
+                numbers.put(use.timeline, number);
+            }
+        }
+        return numbers;
     }
 
     /** For a closed resource: whether a quick look shows that no work uses it. */

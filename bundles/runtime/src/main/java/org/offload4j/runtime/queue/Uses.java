@@ -49,6 +49,10 @@ final class Uses {
         return byTimeline.get(timeline);
     }
 
+    List<Use> all() {
+        return new ArrayList<>(byTimeline.values());
+    }
+
     /** Forgets destroyed queues whenever the size has doubled, so that a long-lived buffer does not grow with each queue. */
     void add(Use use) {
         if (byTimeline.size() >= pruneAt) {
@@ -62,7 +66,7 @@ final class Uses {
     @Nullable
     Use nextAwaited(Use extra) {
         if (awaited == null) {
-            List<Use> all = new ArrayList<>(byTimeline.values());
+            List<Use> all = all();
             all.add(extra);
             awaited = all;
         }

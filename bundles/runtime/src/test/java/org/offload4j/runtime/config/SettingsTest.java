@@ -64,6 +64,7 @@ class SettingsTest {
                 "LIBOMPTARGET_STACK_SIZE=1M",
                 "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD=off",
                 "OFFLOAD_TRACE=2",
+                "OFFLOAD_CHECK=strict",
                 "OFFLOAD_DISABLE_VALIDATION=none",
                 "OFFLOAD_ALLOCATION_TRACES=maybe"
             })

@@ -1,6 +1,7 @@
 package org.offload4j.itests.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.offload4j.itests.lifecycle.Waits.until;
 
 import java.io.IOException;
@@ -8,9 +9,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.offload4j.Device;
+import org.offload4j.Grid;
+import org.offload4j.KernelFaultException;
+import org.offload4j.Launch;
 import org.offload4j.itests.support.Checkout;
 import org.offload4j.itests.support.SystemProperty;
 import org.offload4j.testbackend.control.TestDriver;
@@ -53,6 +58,29 @@ class ConfigAdminIT extends LifecycleFixture {
         kept.close();
         work.close();
         until("nothing is held", () -> work.device.memory().reservedBytes() == 0);
+    }
+
+    @Test
+    void checkedModeCanBeSwitchedWhileBuffersAreOpen() throws IOException {
+        Workload work = load("test:0");
+        var stray = work.device.compile(Checkout.kernel("stray.c"));
+        var old = work.queue.upload(new float[4]);
+        Launch overSlice = stray.kernel("paint").bind(Grid.of(1), 0, 3, old.slice(0, 2));
+        BooleanSupplier isChecked = () -> {
+            work.queue.fill(old, 0f);
+            return catchThrowable(() -> work.queue.run(overSlice)) instanceof KernelFaultException;
+        };
+        assertThat(isChecked.getAsBoolean()).isFalse();
+
+        configure(Map.of("check", "on"));
+        until("launches are checked", isChecked::getAsBoolean);
+        var guarded = work.queue.upload(new float[] {1, 2, 3, 4});
+        work.queue.run(stray.kernel("add"), Grid.of(1), 4, guarded, old);
+
+        configure(Map.of("check", "off"));
+        until("launches are not checked", () -> !isChecked.getAsBoolean());
+        work.queue.run(stray.kernel("add"), Grid.of(1), 4, old, guarded);
+        assertThat(work.queue.download(guarded)).containsExactly(43, 44, 45, 4);
     }
 
     @Test
