@@ -28,6 +28,7 @@
     <module>bundles/openmp</module>
     <module>bundles/java-kernels</module>
     <module>bundles/ops</module>
+    <module>bundles/isolation</module>
     <module>bundles/shell</module>
     <module>bundles/selftest</module>
     <module>bundles/report</module>
@@ -118,6 +119,11 @@
       <dependency>
         <groupId>org.offload4j</groupId>
         <artifactId>offload4j-ops</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.offload4j</groupId>
+        <artifactId>offload4j-isolation</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -67,6 +67,11 @@
     </dependency>
     <dependency>
       <groupId>org.offload4j</groupId>
+      <artifactId>offload4j-isolation</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.offload4j</groupId>
       <artifactId>offload4j-java-kernels</artifactId>
       <scope>provided</scope>
     </dependency>

@@ -6,7 +6,7 @@ source "$scripts/lint.sh"
 # What --quick runs of the integration tests: the API, the lifecycle and the releases, without the long ones.
 QUICK_TESTS='**/api/*IT,**/lifecycle/*IT,Released*IT,CompatibleIT#codeThatWasBuiltAgainstAReleaseStillWorks'
 QUICK_TESTS+=',!ChaosIT,!CyclesIT,!DemoIT,!ExitIT,!ReinstallIT,!SlowTeardownIT,!MemoryIT#sizesAndOffsetsWorkBeyond*'
-QUICK_TESTS+=',!FullHeapIT,!OpenIT,!SpiFailureIT,!ThreadStartIT'
+QUICK_TESTS+=',!FullHeapIT,!IsolatedIT,!OpenIT,!SpiFailureIT,!ThreadStartIT'
 # The unit tests that it leaves out: the model checks, and the sweep of a full heap.
 SLOW_UNIT_TESTS='**/races/*,**/CloseTest*,**/LeaseTest*,**/OpenCountTest*,**/FullHeapTest*'
 

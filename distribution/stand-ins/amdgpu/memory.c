@@ -67,13 +67,17 @@ static void remap(void *start, size_t bytes, int sharing) {
 hsa_status_t hsa_amd_memory_lock(void *host, size_t size, hsa_agent_t *agents, int count, void **address) {
     OPEN;
     *address = host;
-    if (((uintptr_t)host | size) % PAGE == 0) {
+    bool replaced = false;
+    /* Only shared pages can be mapped twice. Those that are already must stay, as another process may have them. */
+    if (((uintptr_t)host | size) % PAGE == 0 && (*address = mremap(host, 0, size, MREMAP_MAYMOVE)) == MAP_FAILED) {
+        replaced = true;
         remap(host, size, MAP_SHARED);
         *address = mremap(host, 0, size, MREMAP_MAYMOVE);
     }
     struct si_memory *memory = si_allocate(NULL, SI_BORROWED, size, *address);
     if (*address != host) si_guard(memory);
     memory->other = host;
+    memory->replaced = replaced;
     memory->tag = CPU * 16;
     memory->access = count ? 1 << CPU : ~0;
     for (int i = 0; i < count; i++) memory->access |= 1 << agents[i].handle;
@@ -86,7 +90,7 @@ hsa_status_t hsa_amd_memory_unlock(void *host) {
         if (memory->other != host) continue;
         si_free(memory);
         if (memory->start != host && !memory->object.pending) {
-            remap(host, memory->bytes, MAP_PRIVATE);
+            if (memory->replaced) remap(host, memory->bytes, MAP_PRIVATE);
             munmap(memory->start, memory->bytes);
         }
         si_note_release(5);

@@ -105,6 +105,7 @@ struct si_memory {
     bool guarded;
     /* For the driver's own use. */
     uint64_t tag, access;
+    bool replaced;
     void *other;
 };
 

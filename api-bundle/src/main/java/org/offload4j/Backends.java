@@ -35,12 +35,20 @@ public interface Backends {
 
     /**
      * Withdraws a backend's devices, lets their work end, revokes their handles and deinitialises the driver. If the
-     * work does not end within a few seconds, this returns with the backend {@link BackendInfo.State#QUARANTINED}.
+     * work does not end within a few seconds, this returns with the backend {@link BackendInfo.State#QUARANTINED}. An
+     * isolated backend is {@linkplain #kill killed} instead.
      *
      * @throws OffloadException with {@link ErrorCode#BACKEND_FAILURE}, naming every step that failed; the backend has
      *     stopped all the same
      */
     void stop(String name);
+
+    /**
+     * Ends the process of an isolated backend, and with that its kernels. Its devices are lost, and it restarts as after a crash.
+     *
+     * @throws OffloadException with {@link ErrorCode#UNSUPPORTED} if it is not running in a process of its own
+     */
+    void kill(String name);
 
     /** Reloads a backend from where its code last came, as {@link #reload(String, ReloadOptions)} does. */
     default ReloadReport reload(String name) {

@@ -9,20 +9,27 @@ import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 import org.offload4j.internal.BundleClasses;
 import org.offload4j.internal.Failures;
+import org.offload4j.internal.Isolation;
 import org.offload4j.internal.Lease;
 import org.offload4j.internal.LifecycleLog;
 import org.offload4j.internal.LifecycleLog.Step;
+import org.offload4j.internal.SettingSearch;
+import org.offload4j.internal.ShippedService;
 import org.offload4j.internal.StartFailures;
 import org.osgi.annotation.versioning.ConsumerType;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
 
 /**
  * The base of a backend's activator. It initialises the plugin and registers it under the backend's own type, since
  * Felix can lose a registration that races with the removal of another of the same type.
+ *
+ * <p>With the setting {@code NAME.isolated}, that plugin is only asked for its {@link Plugin#codeFormats}. The activator then
+ * also starts in a child process, with a context that offers no more than properties and its bundle's headers and entries.
  *
  * @param <P> the backend's plugin class
  */
@@ -71,6 +78,14 @@ public abstract class BackendActivator<P extends Plugin> implements BundleActiva
     private Running startPlugin(String name, BundleContext context) {
         Failures failures = new Failures();
         P plugin = createPlugin(context);
+        if (Setting.ofBackend(name, "isolated")
+                .map(setting -> setting.parse(SettingSearch::flag))
+                .orElse(false)) {
+            // Through the system bundle, since Felix keeps any other that has used a service for as long as that lasts.
+            BundleContext system = context.getBundle(Constants.SYSTEM_BUNDLE_ID).getBundleContext();
+            plugin.life.replaceBy(ShippedService.get(system, Isolation.class, "isolation", "isolated backends")
+                    .proxy(name, context.getBundle()));
+        }
         Lease lease = plugin.life.start(name, context.getBundle());
         try {
             ServiceRegistration<P> registration =

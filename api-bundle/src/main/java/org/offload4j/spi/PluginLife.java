@@ -29,14 +29,15 @@ final class PluginLife {
 
     private static final String DEINIT_STEP = "deinitialise the plugin";
 
-    private final Plugin plugin;
-    private final Runnable deinitPlugin;
+    private final Plugin own;
     private final Failures deinitFailures = new Failures();
     private final ArrayList<UsedDevice> initialised = new ArrayList<>();
     private final Set<MemoryManager> managers = ConcurrentHashMap.newKeySet();
     private final Object deviceLock = new Object();
 
     // Set by start, before the plugin is shared.
+    private Plugin plugin;
+    private Runnable deinitPlugin;
     private String name = "";
     private @Nullable Bundle bundle;
     private List<DeviceDriver> devices = List.of();
@@ -50,8 +51,15 @@ final class PluginLife {
     private final Failures failures = new Failures();
 
     PluginLife(Plugin plugin) {
+        own = plugin;
         this.plugin = plugin;
         deinitPlugin = plugin::deinit;
+    }
+
+    /** Before the start: has another plugin initialised in place of the backend's own, which then never touches its driver. */
+    void replaceBy(Plugin proxy) {
+        plugin = proxy;
+        deinitPlugin = proxy::deinit;
     }
 
     /** Initialises the plugin and returns the activator's lease. If this throws, the plugin is not left initialised. */
@@ -59,7 +67,7 @@ final class PluginLife {
         name = backendName;
         bundle = backend;
         Lease lease = new PluginLease(this);
-        codeFormats = List.copyOf(plugin.codeFormats());
+        codeFormats = List.copyOf(own.codeFormats());
         if (codeFormats.stream().map(CodeFormat::architecture).distinct().count() < codeFormats.size()) {
             throw new IllegalStateException("backend " + name + " states two code formats for one architecture");
         }

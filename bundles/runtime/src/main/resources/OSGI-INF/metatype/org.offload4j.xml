@@ -27,6 +27,8 @@
         description="Shows where the buffers that a bundle left open were allocated. The default is false."/>
     <AD id="drain.millis" name="Drain time" type="String" required="false"
         description="How long a stopping backend's work has to end, from 100 to 4500 ms. The default is 3000."/>
+    <AD id="kernel.timeout" name="Kernel timeout" type="String" required="false"
+        description="The seconds after which a kernel of an isolated backend is ended. The default is no limit."/>
     <AD id="reload.memory" name="Reload memory" type="String" required="false"
         description="The most host memory that a reload may take."/>
   </OCD>

@@ -67,6 +67,7 @@ record Comparison(String work, Contender ours, String peerName, Contender peer, 
                         Vectors.comparisons(),
                         JavaKernels.comparisons(),
                         Operations.comparisons(),
+                        Isolated.comparisons(),
                         Growth.comparisons(),
                         Reloads.comparisons(),
                         ColdStarts.comparisons())

@@ -28,4 +28,12 @@ public class Launches {
         queue.launch(host.empty, Grid.of(1));
         queue.finish();
     }
+
+    @Benchmark
+    public void pipelined(Host host) {
+        for (int i = 0; i < 256; i++) {
+            queue.launch(host.empty, Grid.of(1));
+        }
+        queue.finish();
+    }
 }

@@ -1,6 +1,7 @@
 package org.offload4j.benchmarks;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -13,17 +14,22 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** A JMH benchmark. With several threads, its time is that between two operations of any of them. */
-record Ours(Class<?> type, String method, int threads, Map<String, Object> parameters) implements Contender {
+record Ours(Class<?> type, String method, int threads, Map<String, Object> parameters, List<String> jvmOptions)
+        implements Contender {
     Ours(Class<?> type, String method) {
-        this(type, method, 1, Map.of());
+        this(type, method, 1, Map.of(), List.of());
     }
 
     Ours with(String parameter, Object value) {
-        return new Ours(type, method, threads, Map.of(parameter, value));
+        return new Ours(type, method, threads, Map.of(parameter, value), jvmOptions);
     }
 
     Ours onTwoThreads() {
-        return new Ours(type, method, 2, parameters);
+        return new Ours(type, method, 2, parameters, jvmOptions);
+    }
+
+    Ours withOption(String option) {
+        return new Ours(type, method, threads, parameters, List.of(option));
     }
 
     @Override
@@ -34,6 +40,7 @@ record Ours(Class<?> type, String method, int threads, Map<String, Object> param
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .threads(threads)
                 .forks(1)
+                .jvmArgsAppend(jvmOptions.toArray(String[]::new))
                 .warmupIterations(4)
                 .warmupTime(TimeValue.milliseconds(500))
                 .measurementIterations(5)

@@ -52,7 +52,7 @@ public final class Demo implements ToolProvider {
             if (arguments.length > 1 || (arguments.length == 1 && arguments[0].startsWith("-"))) {
                 throw new DemoFailure("usage: offload demo [PICTURE]");
             }
-            run(out, arguments.length == 0 ? render() : read(Path.of(arguments[0])));
+            run(out, arguments.length == 0 ? render() : read(Path.of(arguments[0])), arguments.length == 0);
             return 0;
         } catch (DemoFailure | OffloadException | IOException | UncheckedIOException | InterruptedException e) {
             err.println("offload: " + Failures.describe(e));
@@ -66,7 +66,7 @@ public final class Demo implements ToolProvider {
         }
     }
 
-    private void run(PrintWriter out, Picture picture) throws IOException, InterruptedException {
+    private void run(PrintWriter out, Picture picture, boolean withCrash) throws IOException, InterruptedException {
         Device device = offload.defaultDevice();
 
         out.printf(
@@ -88,6 +88,9 @@ public final class Demo implements ToolProvider {
         }
         job.throwIfFailed();
         offload.devices().forEach(Leaks::checkMemory);
+        if (withCrash) {
+            Crash.survive(offload, journal);
+        }
         job.result().writePng(OUTPUT);
         double rate = job.framesPerSecond();
         out.printf(Locale.ROOT, "%n%d frames, each identical to plain Java; nothing leaked%n", job.frames());

@@ -39,10 +39,12 @@ final class ShippedBundles {
         properties.put("offload4j.shipped", String.join(", ", BACKENDS));
         BACKENDS.forEach(name ->
                 properties.put("offload4j.shipped." + name, backendUrl(name).toString()));
-        // The runtime installs this one when a kernel in Java is first used.
-        properties.put(
-                "offload4j.shipped.translator.bundle",
-                url("offload4j-java-kernels").toString());
+        // These are installed when they are first used.
+        for (String name : List.of("java-kernels", "isolation")) {
+            properties.put(
+                    "offload4j.shipped." + name + ".bundle",
+                    url("offload4j-" + name).toString());
+        }
         return properties;
     }
 }

@@ -3,10 +3,12 @@ package org.offload4j.runtime.backend;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
+import org.offload4j.internal.Isolation;
 import org.offload4j.internal.Lease;
 import org.offload4j.runtime.device.BackendGate;
 import org.offload4j.runtime.device.Description;
@@ -27,11 +29,17 @@ public final class AttachedBackend {
     private volatile List<CodeFormat> codeFormats;
     private volatile List<DeviceSlot> slots;
 
-    AttachedBackend(RuntimeState runtime, Lease lease) {
+    private final BiConsumer<AttachedBackend, String> onLoss;
+
+    /** Its process, if it is isolated. */
+    private volatile Isolation.@Nullable Child child;
+
+    AttachedBackend(RuntimeState runtime, Lease lease, BiConsumer<AttachedBackend, String> onLoss) {
+        this.onLoss = onLoss;
         gate = new BackendGate(runtime, lease);
         sweeper = new Sweeper(gate);
         // Made now, so that a teardown can begin with a full Java heap.
-        teardown = new Teardown(gate, sweeper, this::slots);
+        teardown = new Teardown(gate, sweeper, this::slots, () -> kill("its backend stopped"));
         unavailable = lease.unavailable();
         notes = lease.notes();
         codeFormats = lease.codeFormats();
@@ -39,6 +47,45 @@ public final class AttachedBackend {
         slots = IntStream.range(0, drivers.size())
                 .mapToObj(i -> newSlot(name() + ":" + i, drivers.get(i), DeviceAccess.describe(lease, drivers.get(i))))
                 .toList();
+    }
+
+    void supervise(Lease lease) {
+        Isolation.Child process =
+                !lease.devices().isEmpty() && lease.devices().getFirst() instanceof Isolation.Child first
+                        ? first
+                        : null;
+        child = process;
+        if (process != null) {
+            process.supervise(() -> gate.settings().kernelTimeout(), cause -> {
+                // The restart is listed first, so that whoever sees the loss and looks the device up again waits for
+                // it.
+                if (!gate.isLeaving()) {
+                    onLoss.accept(this, cause);
+                }
+                slots.forEach(slot -> slot.access().markCrashed(cause));
+            });
+        }
+    }
+
+    /** Returns false if the backend is not isolated. */
+    public boolean kill(String reason) {
+        Isolation.Child process = child;
+        if (process != null) {
+            process.kill(reason);
+        }
+        return process != null;
+    }
+
+    public boolean hasRunAKernel() {
+        Isolation.Child process = child;
+        return process != null && process.hasRunAKernel();
+    }
+
+    /** If the process is dying, this waits until its devices have been marked. */
+    public boolean hasLostADevice() {
+        Isolation.Child process = child;
+        return (process != null && process.hasEnded())
+                || slots.stream().anyMatch(slot -> slot.access().lossCause().isPresent());
     }
 
     public String name() {
@@ -131,6 +178,7 @@ public final class AttachedBackend {
         notes = next.notes();
         codeFormats = next.codeFormats();
         gate.setLease(next);
+        supervise(next);
     }
 
     public DeviceSlot newSlot(String id, DeviceDriver driver, Description description) {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
@@ -21,6 +22,8 @@ import org.offload4j.runtime.trace.Tracer;
 public final class OffloadRuntime {
     private final KernelCompiler compiler;
     private final RuntimeState state;
+    private final PendingRestarts restarts = new PendingRestarts();
+    private volatile BiConsumer<AttachedBackend, String> onLoss = (_, _) -> {};
 
     /** Those that are leaving stay here until their teardown has finished. */
     @GuardedBy("this")
@@ -43,9 +46,23 @@ public final class OffloadRuntime {
                 throw Errors.invalid("another bundle already provides a backend named " + lease.backend());
             }
         }
-        AttachedBackend backend = new AttachedBackend(state, lease);
+        AttachedBackend backend = new AttachedBackend(state, lease, onLoss);
+        backend.supervise(lease);
         known.add(backend);
         return backend;
+    }
+
+    /** Sets who is told, with the cause, when the process of an isolated backend dies. It must not block. */
+    public void onLoss(BiConsumer<AttachedBackend, String> listener) {
+        onLoss = listener;
+    }
+
+    public PendingRestarts restarts() {
+        return restarts;
+    }
+
+    public boolean isRunning() {
+        return !state.isShutDown();
     }
 
     /** Takes other settings. No open buffer is affected. */

@@ -4,6 +4,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.offload4j.HeapStats;
@@ -26,6 +27,7 @@ public final class Teardown {
     private final BackendGate gate;
     private final Sweeper sweeper;
     private final Supplier<List<DeviceSlot>> slots;
+    private final BooleanSupplier kill;
     private final Set<DeviceSlot> pastQueues = new HashSet<>();
 
     /** Apart from the others, which a reload may still be adding to when the teardown begins. */
@@ -35,7 +37,9 @@ public final class Teardown {
     private volatile boolean quarantined;
     private volatile boolean finished;
 
-    Teardown(BackendGate gate, Sweeper sweeper, Supplier<List<DeviceSlot>> slots) {
+    /** {@code kill} ends the backend's work, or returns false if it cannot. */
+    Teardown(BackendGate gate, Sweeper sweeper, Supplier<List<DeviceSlot>> slots, BooleanSupplier kill) {
+        this.kill = kill;
         this.gate = gate;
         this.sweeper = sweeper;
         this.slots = slots;
@@ -80,8 +84,17 @@ public final class Teardown {
         gate.close();
         log(Step.GATE_CLOSED, "");
         long start = System.nanoTime();
-        // If no thread can be started for the quarantine, this one goes on waiting.
-        while (!tryToFinish() && (System.nanoTime() - start < gate.drainNanos() || !tryToQuarantine())) {
+        boolean killed = false;
+        while (!tryToFinish()) {
+            if (System.nanoTime() - start >= gate.drainNanos()) {
+                if (!killed && tryToKill()) {
+                    killed = true;
+                    start = System.nanoTime();
+                } else if (tryToQuarantine()) {
+                    // If no thread can be started for the quarantine, this one goes on waiting.
+                    break;
+                }
+            }
             interrupted |= Thread.interrupted();
             LockSupport.parkNanos(Math.min((System.nanoTime() - start) / 32, QUARANTINE_POLL_NANOS));
         }
@@ -113,6 +126,14 @@ public final class Teardown {
     private boolean closeSegments() {
         slots.get().forEach(slot -> slot.memory().wrapped().releaseAll());
         return slots.get().stream().allMatch(slot -> slot.pools().closeViews());
+    }
+
+    private boolean tryToKill() {
+        try {
+            return kill.getAsBoolean();
+        } catch (OutOfMemoryError afterTheKill) {
+            return true;
+        }
     }
 
     private boolean tryToQuarantine() {

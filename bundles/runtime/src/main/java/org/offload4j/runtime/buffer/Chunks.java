@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.offload4j.MemoryKind;
 import org.offload4j.OutOfDeviceMemoryException;
+import org.offload4j.internal.Isolation;
 import org.offload4j.runtime.device.DeviceAccess;
 import org.offload4j.runtime.memory.Chunk;
 import org.offload4j.spi.DeviceDriver;
@@ -90,7 +91,10 @@ final class Chunks {
                 throw new OutOfDeviceMemoryException("more than the host has available");
             }
             try {
-                MemorySegment segment = arena.allocate(Math.ceilDiv(bytes(), PAGE) * PAGE, PAGE);
+                long whole = Math.ceilDiv(bytes(), PAGE) * PAGE;
+                MemorySegment segment = device.call(driver -> driver) instanceof Isolation.Child child
+                        ? child.allocatePages(whole, arena)
+                        : arena.allocate(whole, PAGE);
                 return MemorySegment.ofAddress(segment.address()).reinterpret(segment.byteSize());
             } catch (OutOfMemoryError e) {
                 throw new OutOfDeviceMemoryException("the host is out of memory");

@@ -23,6 +23,7 @@ import org.offload4j.spi.Setting;
  * @param quotas how much each owner may hold on a device
  * @param allocationTraces whether a buffer remembers where it was allocated
  * @param drainTime how long a backend that stops waits for its work to end
+ * @param kernelTimeout how long a kernel of an isolated backend may run, or zero
  * @param reloadMemory the most host memory that a reload may take
  */
 public record Settings(
@@ -37,6 +38,7 @@ public record Settings(
         Quotas quotas,
         boolean allocationTraces,
         Duration drainTime,
+        Duration kernelTimeout,
         long reloadMemory) {
     private static final long DEFAULT_HEAP = 512L << 20;
 
@@ -77,6 +79,7 @@ public record Settings(
                 source.read(Option.QUOTA, Quotas::parse, Quotas.NONE),
                 source.read(Option.ALLOCATION_TRACES, SettingSearch::flag, false),
                 source.read(Option.DRAIN_MILLIS, Settings::drainTime, DEFAULT_DRAIN),
+                source.read(Option.KERNEL_TIMEOUT, Settings::seconds, Duration.ZERO),
                 source.read(Option.RELOAD_MEMORY, Sizes::bytes, Long.MAX_VALUE));
     }
 
@@ -93,6 +96,14 @@ public record Settings(
             throw new IllegalArgumentException("a work-item's stack can have at most 512 KiB");
         }
         return bytes;
+    }
+
+    private static Duration seconds(String text) {
+        String number = text.replaceFirst("(?i) ?s$", "");
+        if (!number.matches("\\d{1,9}([.]\\d{1,3})?")) {
+            throw new IllegalArgumentException("expected seconds, such as 2 or 0.5, or 0 for no limit");
+        }
+        return Duration.parse("PT" + number + "S");
     }
 
     private static Duration drainTime(String text) {

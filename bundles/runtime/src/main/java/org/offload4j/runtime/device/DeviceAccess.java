@@ -43,6 +43,7 @@ public final class DeviceAccess {
     /** Text, because an exception's stack trace would keep the backend's classes alive. */
     private volatile @Nullable String lossCause;
 
+    private volatile boolean crashed;
     private volatile boolean retired;
 
     public DeviceAccess(BackendGate gate, String id, DeviceDriver driver, Description description) {
@@ -228,6 +229,12 @@ public final class DeviceAccess {
         }
     }
 
+    /** Notes that its process has died. Its handles go on saying so after the restart has removed it. */
+    public synchronized void markCrashed(String cause) {
+        markLost(new DeviceLostException(cause));
+        crashed = lossCause != null;
+    }
+
     public Optional<String> lossCause() {
         return Optional.ofNullable(lossCause);
     }
@@ -262,7 +269,10 @@ public final class DeviceAccess {
                 : new OffloadException(ErrorCode.CLOSED, what + " is closed");
     }
 
-    public DeviceRemovedException removed() {
+    public OffloadException removed() {
+        if (crashed && !gate.runtime.isShutDown()) {
+            return lost();
+        }
         String hint = ExitTeardown.hint();
         return gate.runtime.isShutDown()
                 ? new DeviceRemovedException(

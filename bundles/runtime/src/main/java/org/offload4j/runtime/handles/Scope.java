@@ -64,7 +64,12 @@ public final class Scope implements Offload {
     }
 
     @Override
-    public synchronized List<Device> devices() {
+    public List<Device> devices() {
+        runtime.restarts().await(_ -> true);
+        return presentDevices();
+    }
+
+    private synchronized List<Device> presentDevices() {
         checkOpen();
         handles.keySet()
                 .removeIf(slot ->
@@ -81,7 +86,8 @@ public final class Scope implements Offload {
     @Override
     public Device device(String name) {
         String id = name.contains(":") ? name : name + ":0";
-        List<Device> devices = devices();
+        runtime.restarts().await(backend -> id.startsWith(backend + ":"));
+        List<Device> devices = presentDevices();
         return devices.stream()
                 .filter(device -> device.id().equals(id))
                 .findFirst()

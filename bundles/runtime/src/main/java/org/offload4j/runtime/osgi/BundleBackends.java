@@ -41,6 +41,7 @@ final class BundleBackends implements Backends {
         this.context = context;
         this.runtime = runtime;
         states = new BackendStates(runtime);
+        runtime.onLoss(new Restarter(runtime, this::find)::onLoss);
     }
 
     @Override
@@ -95,6 +96,7 @@ final class BundleBackends implements Backends {
 
     @Override
     public BackendInfo start(String name) {
+        runtime.restarts().await(name::equals);
         Bundle bundle = find(name);
         if (states.describe(name, bundle).state() == State.DETACHED) {
             stop(name, bundle);
@@ -124,7 +126,21 @@ final class BundleBackends implements Backends {
     }
 
     @Override
+    public void kill(String name) {
+        find(name);
+        if (!states.attached(name)
+                .map(backend -> backend.kill("it was killed on request"))
+                .orElse(false)) {
+            throw new OffloadException(
+                    ErrorCode.UNSUPPORTED,
+                    "backend %s has no process to kill; it must be running, with the setting %s.isolated"
+                            .formatted(name, name));
+        }
+    }
+
+    @Override
     public ReloadReport reload(String name, ReloadOptions options) {
+        runtime.restarts().await(name::equals);
         Bundle bundle = find(name);
         try {
             BackendJar old = BackendJar.copyOf(name, origins.of(name, bundle), bundle);

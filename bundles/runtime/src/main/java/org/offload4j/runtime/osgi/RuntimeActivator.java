@@ -8,6 +8,8 @@ import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.internal.BundleClasses;
 import org.offload4j.internal.Failures;
+import org.offload4j.internal.JavaTranslator;
+import org.offload4j.internal.ShippedService;
 import org.offload4j.runtime.backend.OffloadRuntime;
 import org.offload4j.runtime.compile.KernelCompiler;
 import org.offload4j.runtime.config.Settings;
@@ -44,7 +46,10 @@ public final class RuntimeActivator implements BundleActivator {
     private void startRuntime(BundleContext context) throws IOException, InvalidSyntaxException {
         SettingSources sources = new SettingSources(context);
         OffloadRuntime runtime = new OffloadRuntime(
-                new KernelCompiler(System.getenv(), new TranslatorLink(context)), firstSettings(context, sources));
+                new KernelCompiler(
+                        System.getenv(),
+                        () -> ShippedService.get(context, JavaTranslator.class, "java-kernels", "kernels in Java")),
+                firstSettings(context, sources));
         shutdown.push(runtime.tracer()::close);
         if (ModuleLayer.boot().findModule("jdk.jfr").isPresent()) {
             shutdown.push(FlightRecording.follow(runtime.tracer()));

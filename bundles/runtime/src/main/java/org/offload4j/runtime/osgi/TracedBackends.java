@@ -41,6 +41,11 @@ record TracedBackends(Backends backends, Tracer tracer) implements Backends {
     }
 
     @Override
+    public void kill(String name) {
+        tracer.call("backends", "kill", name).run(() -> backends.kill(name));
+    }
+
+    @Override
     public ReloadReport reload(String name, ReloadOptions options) {
         return tracer.call("backends", "reload", name, options).get(() -> backends.reload(name, options));
     }

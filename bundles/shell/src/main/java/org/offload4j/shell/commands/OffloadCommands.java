@@ -28,6 +28,7 @@ public final class OffloadCommands {
             "uninstall",
             "start",
             "stop",
+            "kill",
             "reload",
             "run",
             "compile",
@@ -93,6 +94,15 @@ public final class OffloadCommands {
     public void stop(@Descriptor("the backend's name") String... words) {
         expect(words, 1, 1, "stop BACKEND");
         runtime.offload().backends().stop(words[0]);
+        printState(words[0]);
+    }
+
+    @Descriptor("end the process of an isolated backend, and with that its kernels; it restarts")
+    public void kill(@Descriptor("the backend's name") String... words) {
+        expect(words, 1, 1, "kill BACKEND");
+        runtime.offload().backends().kill(words[0]);
+        // This waits for the restart.
+        runtime.offload().devices();
         printState(words[0]);
     }
 

@@ -38,7 +38,7 @@ final class Completions implements Completer {
         }
         String command = before.getFirst();
         switch (FelixCommands.SHARED_NAMES.contains(command) ? "felix:" + command : command.replace("offload:", "")) {
-            case "start", "stop", "uninstall", "selftest" -> offer(runtime.installedBackends(), candidates);
+            case "start", "stop", "kill", "uninstall", "selftest" -> offer(runtime.installedBackends(), candidates);
             case "reload" -> {
                 if (line.word().startsWith("-")) {
                     offer(ReloadCommand.OPTIONS, candidates);

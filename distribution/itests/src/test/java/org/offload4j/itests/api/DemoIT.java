@@ -37,7 +37,7 @@ class DemoIT {
     void filtersItsOwnPictureThroughThreeSwaps() throws IOException {
         Command demo = Command.offload(folder, "demo");
 
-        assertThat(demo.err()).isEmpty();
+        assertThat(demo.err()).hasLineCount(1).startsWith("offload: restarting backend host");
         assertThat(demo.status()).isZero();
         assertThat(demo.out())
                 .containsSubsequence(
@@ -57,6 +57,8 @@ class DemoIT {
                         "data restored",
                         "calls resumed",
                         "Swap 1")
+                .containsSubsequence(
+                        "Surviving a crash", "SIGSEGV in kernel stamp at stamp.c:2", "a good index wrote 42")
                 .containsPattern("\\d+ frames, each identical to plain Java")
                 .contains("frames/s");
         assertThat(ImageIO.read(folder.resolve("demo.png").toFile()).getWidth()).isEqualTo(1280);

@@ -28,6 +28,7 @@ import org.offload4j.Offload;
 import org.offload4j.OffloadException;
 import org.offload4j.ReloadOptions;
 import org.offload4j.itests.support.Checkout;
+import org.offload4j.itests.support.Children;
 import org.offload4j.itests.support.Command;
 import org.offload4j.itests.support.Job;
 import org.offload4j.itests.support.StandIn;
@@ -40,11 +41,13 @@ import org.osgi.framework.ServiceReference;
 
 /**
  * Threads work on every backend while others change the backends and the runtime, and the stand-in drivers fail.
- * {@code -Dchaos.seconds} and {@code -Dchaos.seed} set the length and each thread's choices.
+ * {@code -Dchaos.seconds} and {@code -Dchaos.seed} set the length and each thread's choices, and {@code -Dchaos.kills} the
+ * number of child processes to kill.
  */
 class ChaosIT extends LifecycleFixture {
     private static final long SEED = Long.getLong("chaos.seed", 20_261_225);
     private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("chaos.seconds", 15));
+    private static final long KILLS = Long.getLong("chaos.kills", 10);
 
     private final Map<String, Path> jars = new TreeMap<>(Map.of(
             "host",
@@ -86,10 +89,72 @@ class ChaosIT extends LifecycleFixture {
         }
     }
 
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void soItDoesWhileAnIsolatedBackendIsKilledAndSuspended() throws Exception {
+        Logger log = Logger.getLogger("org.offload4j");
+        log.setLevel(Level.OFF);
+        try (var _ = SystemProperty.set("host.isolated", "on")) {
+            bundles.startShipped("offload4j-isolation");
+            backends().uninstall("test");
+            jars.keySet().retainAll(List.of("host"));
+            backends().reload("host");
+            try {
+                for (Thread.Builder kind : List.of(Thread.ofPlatform().daemon(), Thread.ofVirtual())) {
+                    ChaosWorker worker = new ChaosWorker(seeds.split(), tally, false);
+                    repeat(kind, ChaosRole.WORKER_OF_A_CHILD, 5, _ -> worker.runJob(offload(), () -> going));
+                }
+                repeat(Thread.ofPlatform().daemon(), ChaosRole.OPERATOR_OF_A_CHILD, 1500, this::disturb);
+                repeat(Thread.ofPlatform().daemon(), ChaosRole.OPERATOR_OF_A_CHILD, 50, this::harmChild);
+                while (threads.stream().noneMatch(Future::isDone)
+                        && (tally.count("killed") < KILLS || !tally.hasAll(List.of("verified on host", "suspended")))) {
+                    Thread.sleep(200);
+                }
+                joinThreads();
+            } finally {
+                going = false;
+                System.out.println("chaos: " + tally);
+            }
+            settle();
+            Waits.untilAsserted(() -> {
+                assertThat(Children.all()).isEmpty();
+                assertThat(Children.sharedMemory()).isEmpty();
+                assertThat(Children.sharedFiles()).isZero();
+            });
+        } finally {
+            log.setLevel(null);
+        }
+    }
+
+    /** Mostly it waits until a child has given a right answer, and sometimes it takes one that is still starting. */
+    private void harmChild(SplittableRandom random) {
+        if (random.nextInt(8) > 0) {
+            long answers = tally.count("verified on host");
+            while (going && tally.count("verified on host") == answers) {
+                LockSupport.parkNanos(1_000_000);
+            }
+            LockSupport.parkNanos(random.nextInt(40_000_000));
+        }
+        Children.all().findAny().ifPresent(child -> {
+            int choice = random.nextInt(6);
+            if (choice < 2) {
+                Children.suspend(child);
+                tally.add("suspended");
+                LockSupport.parkNanos(random.nextInt(100_000_000));
+            }
+            if (choice == 0) {
+                Children.resume(child);
+            } else if (child.destroyForcibly()) {
+                tally.add("killed");
+                child.onExit().join();
+            }
+        });
+    }
+
     private void run() throws Exception {
         for (Thread.Builder kind : List.of(Thread.ofPlatform().daemon(), Thread.ofVirtual())) {
             for (int i = 0; i < 3; i++) {
-                ChaosWorker worker = new ChaosWorker(seeds.split(), tally);
+                ChaosWorker worker = new ChaosWorker(seeds.split(), tally, true);
                 repeat(kind, ChaosRole.WORKER, 5, random -> worker.runJob(offload(), () -> going));
             }
             repeat(kind, ChaosRole.OPERATOR, 150, this::disturb);
@@ -107,6 +172,11 @@ class ChaosIT extends LifecycleFixture {
             Thread.sleep(200);
             TestDriver.forgetCalls();
         }
+        joinThreads();
+        assertThat(tally.hasAll(wanted)).as("all of %s in %s", wanted, tally).isTrue();
+    }
+
+    private void joinThreads() throws Exception {
         going = false;
         for (Future<?> thread : threads) {
             try {
@@ -115,7 +185,6 @@ class ChaosIT extends LifecycleFixture {
                 throw new AssertionError("a thread hangs: " + Waits.allThreads(), e);
             }
         }
-        assertThat(tally.hasAll(wanted)).as("all of %s in %s", wanted, tally).isTrue();
     }
 
     private void repeat(Thread.Builder kind, ChaosRole role, int meanPauseMillis, Consumer<SplittableRandom> action) {

@@ -2,6 +2,7 @@ package org.offload4j.itests.lifecycle;
 
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
 
 /**
@@ -42,7 +43,26 @@ enum ChaosRole {
                 default -> false;
             };
         }
+    },
+
+    /** A worker whose backend's process is killed. */
+    WORKER_OF_A_CHILD {
+        @Override
+        boolean canSee(OffloadException e, boolean runtimeReplaced) {
+            return (e.code() == ErrorCode.DEVICE_LOST && says(e, KILLED))
+                    || says(e, "no backend offers a device")
+                    || WORKER.canSee(e, runtimeReplaced);
+        }
+    },
+
+    OPERATOR_OF_A_CHILD {
+        @Override
+        boolean canSee(OffloadException e, boolean runtimeReplaced) {
+            return says(e, KILLED) || OPERATOR.canSee(e, runtimeReplaced);
+        }
     };
+
+    private static final String KILLED = "its process died of SIGKILL";
 
     /** CUDA's and HSA's stand-ins name themselves. libveo has no messages, so these are the backend's. */
     private static final String FROM_A_STAND_IN = "an error of the stand-in|libveo|the card|memory on ve:";

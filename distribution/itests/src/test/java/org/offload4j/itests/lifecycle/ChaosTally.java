@@ -12,6 +12,10 @@ final class ChaosTally {
         counts.merge(what, 1L, Long::sum);
     }
 
+    long count(String what) {
+        return counts.getOrDefault(what, 0L);
+    }
+
     boolean hasAll(List<String> things) {
         return counts.keySet().containsAll(things);
     }

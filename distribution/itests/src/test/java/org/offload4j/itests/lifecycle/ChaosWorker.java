@@ -29,12 +29,14 @@ final class ChaosWorker {
 
     private final SplittableRandom random;
     private final ChaosTally tally;
+    private final boolean inProcess;
     private final List<Known> known = new ArrayList<>();
     private Device device;
     private DeviceQueue queue;
     private Kernel saxpy;
 
-    ChaosWorker(SplittableRandom random, ChaosTally tally) {
+    ChaosWorker(SplittableRandom random, ChaosTally tally, boolean inProcess) {
+        this.inProcess = inProcess;
         this.random = random;
         this.tally = tally;
     }
@@ -89,7 +91,7 @@ final class ChaosWorker {
             }
             case 7 -> Waits.join(queue.downloadAsync(one.buffer()).thenAccept(values -> verify(values, one)));
             case 8 -> {
-                if (device.id().matches("(host|test):.*")) {
+                if (inProcess && device.id().matches("(host|test):.*")) {
                     verifyInPlace(one);
                 }
             }
