@@ -51,7 +51,7 @@ class VectorsIT {
     }
 
     private String codeOf(String kernel) {
-        return Command.succeed(folder, "objdump --no-show-raw-insn k.so --disassemble=offload__runner_" + kernel);
+        return Command.succeed(folder, "objdump --no-show-raw-insn k.so --disassemble=offload__in_kernel_" + kernel);
     }
 
     @ParameterizedTest
