@@ -98,7 +98,7 @@ OFFLOAD__INLINE long offload__for_step(void) { return 1; }
     _Pragma(pragma) for (long i = offload__first; i < offload__in_loop; i++)
 
 OFFLOAD__INLINE
-    __attribute__((noreturn)) void offload__fail(int kind, uint64_t number, const char *file, const char *text);
+__attribute__((noreturn)) void offload__fail(int kind, uint64_t number, const char *file, const char *text);
 
 OFFLOAD__RARE __attribute__((noreturn)) void offload__unwind(void) { longjmp(*offload__self.stop, 1); }
 
