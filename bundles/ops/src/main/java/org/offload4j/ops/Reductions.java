@@ -41,6 +41,9 @@ final class Reductions {
     Event sum(@Nullable DeviceBuffer<?> factors, DeviceBuffer<?> result) {
         Element wide = call.kernels.wide(element);
         boolean asElement = result.arrayType() != wide.arrayType;
+        if (asElement && element != wide && result.arrayType() != element.arrayType) {
+            throw call.wrongType("result", result, element + " or " + wide);
+        }
         call.expectRoom("result", result, asElement ? element : wide, 1);
         try (DeviceBuffer<?> sums = call.scratch(wide, tiles.count())) {
             if (factors == null) {

@@ -69,6 +69,9 @@ final class Sorting {
             throw call.invalid("k is %d, but must be from 0 to the %d columns".formatted(k, columns));
         }
         Element index = indices.arrayType() == int[].class && columns <= Integer.MAX_VALUE ? Element.INT : Element.LONG;
+        if (index == Element.LONG && indices.arrayType() != long[].class) {
+            throw call.wrongType("indices", indices, columns <= Integer.MAX_VALUE ? "int or long" : "long");
+        }
         call.expectMatrix("values", values, element, rows, k);
         call.expectMatrix("indices", indices, index, rows, k);
         call.apart("x", x, "values", values);
@@ -78,9 +81,9 @@ final class Sorting {
             return call.kernels.queue.mark();
         }
         long shares = sharesOf(call.kernels, rows, columns, k);
+        long secondShares = shares == 1 ? 0 : sharesOf(call.kernels, rows, shares * k, k);
         try (DeviceBuffer<?> first = call.scratch(Element.LONG, rows * shares * k);
-                DeviceBuffer<?> second =
-                        call.scratch(Element.LONG, rows * sharesOf(call.kernels, rows, shares * k, k) * k)) {
+                DeviceBuffer<?> second = call.scratch(Element.LONG, rows * secondShares * k)) {
             DeviceBuffer<?> heaps = first;
             call.loop(element, "keep_best", rows * shares, rows, columns, k, x, true, columns, second, shares, heaps);
             while (shares > 1) {

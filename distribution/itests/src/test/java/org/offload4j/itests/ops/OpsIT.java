@@ -154,7 +154,8 @@ class OpsIT {
         var four = queue.upload(new float[4]);
         var ints = queue.upload(new int[4]);
         refuses(() -> ops.sum(host.allocate(3)), "sum: x holds byte, but must hold int, long, float or double");
-        refuses(() -> ops.sum(six, ints), "sum: result holds int, but must hold float");
+        refuses(() -> ops.sum(six, ints), "sum: result holds int, but must hold float or double");
+        refuses(() -> ops.topK(2, 3, 2, six, four, four), "topK: indices holds float, but must hold int or long");
         refuses(() -> ops.max(six, four.slice(0, 0)), "max: result has 0 elements, but must have at least 1");
         refuses(() -> ops.dot(six, four), "dot: y has 4 elements, but must have 6");
         refuses(() -> ops.normal(ints, 1), "normal: out holds int, but must hold float or double");
