@@ -60,15 +60,18 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     _exit(1);
 }
 
-/* Returns 0 if this JVM does not let others handle its signals. */
-__attribute__((visibility("default"))) long offload4j_guard(struct crash *record, long parent) {
+/* Linux forgets this when the calling thread ends. */
+__attribute__((visibility("default"))) void offload4j_die_with(long parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
 
     /* A terminal or a service manager sends these to the application too, which may still need its devices. */
     static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++) signal(ignored[i], SIG_IGN);
+}
 
+/* Returns 0 if this JVM does not let others handle its signals. */
+__attribute__((visibility("default"))) long offload4j_note_crashes(struct crash *record) {
     crash = record;
     jvm_handles = dlsym(RTLD_DEFAULT, "JVM_handle_linux_signal");
     if (!jvm_handles) return 0;

@@ -29,6 +29,9 @@ public interface Isolation {
         /** Ends the process. Its devices are lost when this returns. */
         void kill(String reason);
 
+        /** Says that all is being given back. Until the next {@link #supervise}, a call that does not return ends the process. */
+        void beginTeardown();
+
         /** Whether the process has ended. If the listener is being told of that, this waits for it. */
         boolean hasEnded();
 

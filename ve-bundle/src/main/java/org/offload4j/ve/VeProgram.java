@@ -46,8 +46,10 @@ final class VeProgram implements DriverProgram {
     static VeProgram load(VeProcess process, byte[] image) {
         Path file = null;
         try {
-            // Only its owner can read it.
-            file = Files.createTempFile("offload4j-ve", ".so").toAbsolutePath();
+            // Only its owner can read it. By the process's id, the parent of an isolated backend finds it after a
+            // crash.
+            String suffix = "." + ProcessHandle.current().pid() + ".so";
+            file = Files.createTempFile("offload4j-ve", suffix).toAbsolutePath();
             Files.write(file, image);
             long library = openLibrary(process, file.toString());
             VeProgram program = new VeProgram(process, file, library);

@@ -23,7 +23,9 @@ final class HostProgram implements DriverProgram {
     /** The loader matches by name, so each load has a file of its own, which is needed only until it is mapped. */
     static HostProgram load(byte[] image) {
         try {
-            Path file = Files.createTempFile(ImageName.prefixFor(image), ".so").toAbsolutePath();
+            // By the process's id, the parent of an isolated backend finds what a crash has left.
+            String suffix = "." + ProcessHandle.current().pid() + ".so";
+            Path file = Files.createTempFile(ImageName.prefixFor(image), suffix).toAbsolutePath();
             try {
                 Files.write(file, image);
                 long handle = Libc.dlopen(file.toString(), Libc.RTLD_NOW);

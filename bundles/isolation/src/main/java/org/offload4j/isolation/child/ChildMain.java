@@ -25,18 +25,20 @@ public final class ChildMain {
     private final Server server;
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    private ChildMain(long parent, Pipe pipe) {
+    private ChildMain(long parent, Pipe pipe, Guard guard) {
         this.pipe = pipe;
-        server = new Server(parent, pipe);
+        server = new Server(parent, pipe, guard);
     }
 
     /** Takes the parent's id, and its descriptor of the pipe for answers. */
     public static void main(String[] arguments) throws IOException {
         long parent = Long.parseLong(arguments[0]);
+        Guard guard = new Guard();
+        guard.dieWith(parent);
         OutputStream answers = new FileOutputStream(
                 Posix.pathOf(parent, Integer.parseInt(arguments[1])).toFile());
         ChildMain child =
-                new ChildMain(parent, new Pipe(System.in, new BufferedOutputStream(answers), Integer.MAX_VALUE));
+                new ChildMain(parent, new Pipe(System.in, new BufferedOutputStream(answers), Integer.MAX_VALUE), guard);
         Thread.setDefaultUncaughtExceptionHandler((_, e) -> child.die(e));
         try {
             while (true) {

@@ -2,11 +2,7 @@ package org.offload4j.isolation.child;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.SymbolLookup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +21,6 @@ import org.offload4j.internal.Failures;
 import org.offload4j.internal.Lease;
 import org.offload4j.isolation.link.Control;
 import org.offload4j.isolation.link.Pipe;
-import org.offload4j.isolation.link.Posix;
 import org.offload4j.isolation.link.SharedMemory;
 import org.offload4j.spi.ArgumentLayout;
 import org.offload4j.spi.BuiltKernel;
@@ -33,7 +28,6 @@ import org.offload4j.spi.DeviceDriver;
 import org.offload4j.spi.DriverKernel;
 import org.offload4j.spi.DriverProgram;
 import org.offload4j.spi.DriverQueue;
-import org.offload4j.spi.NativeFunction;
 
 /** Passes the parent's calls to the backend. The runtime has checked them, and keeps their order. */
 final class Server implements Control {
@@ -43,6 +37,7 @@ final class Server implements Control {
 
     private final long parent;
     private final Pipe pipe;
+    private final Guard guard;
     private final AtomicLong ids = new AtomicLong();
     private final Map<Long, Pump> queues = new ConcurrentHashMap<>();
     private final Map<Long, OpenProgram> programs = new ConcurrentHashMap<>();
@@ -50,9 +45,10 @@ final class Server implements Control {
     private volatile @Nullable HostedBackend backend;
     private volatile @Nullable Lease lease;
 
-    Server(long parent, Pipe pipe) {
+    Server(long parent, Pipe pipe, Guard guard) {
         this.parent = parent;
         this.pipe = pipe;
+        this.guard = guard;
     }
 
     void wake(long queue) {
@@ -62,7 +58,7 @@ final class Server implements Control {
     @Override
     public Backend open(Map<String, String> properties, Map<String, String> headers, SharedMemory crash) {
         crash.mapFrom(parent);
-        guard(crash);
+        guard.noteCrashesIn(crash);
         System.getProperties().putAll(properties);
         HostedBackend hosted = new HostedBackend(headers);
         Lease started = hosted.start();
@@ -72,21 +68,6 @@ final class Server implements Control {
                 started.unavailable(),
                 started.notes(),
                 started.devices().stream().map(device -> offer(started, device)).toList());
-    }
-
-    private void guard(SharedMemory crash) {
-        try (InputStream library = requireNonNull(Server.class.getResourceAsStream("guard.so"))) {
-            // It stays open, because the loader would take a later library of the same path for this one.
-            String path = Posix.pathOf(Posix.newFile(library.readAllBytes())).toString();
-            long guard = SymbolLookup.libraryLookup(path, Arena.global())
-                    .findOrThrow("offload4j_guard")
-                    .address();
-            if (new NativeFunction("offload4j_guard", "ll", guard).call(crash.address(), parent) == 0) {
-                throw new OffloadException(ErrorCode.UNSUPPORTED, "an isolated backend needs a HotSpot JVM");
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private static Offered offer(Lease lease, DeviceDriver device) {

@@ -43,6 +43,11 @@ final class Calls {
         return !waiting.isEmpty();
     }
 
+    /** The id of the call that has waited longest, or 0. */
+    long oldest() {
+        return waiting.keySet().stream().min(Long::compare).orElse(0L);
+    }
+
     void deliver(Pipe.Message answer) {
         CompletableFuture<Optional<Pipe.Message>> caller = waiting.get(answer.id());
         if (caller == null) {

@@ -6,6 +6,10 @@ import static java.util.Objects.requireNonNull;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +46,7 @@ final class ChildProcess {
     final Map<Long, ProxyQueue> queues = new ConcurrentHashMap<>();
     final CrashSite crashSite;
     final Pipe pipe;
+    volatile boolean tearingDown;
     private final Process process;
     private final Calls calls;
 
@@ -132,6 +137,17 @@ final class ChildProcess {
             lose(() -> crashSite.describe(status, this::whileRunning));
         } finally {
             kill("its watchdog failed");
+            deleteImages();
+        }
+    }
+
+    /** The loaders of the host and the Vector Engine need files, which have the process's id in their names for this. */
+    private void deleteImages() {
+        Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+        try (DirectoryStream<Path> left = Files.newDirectoryStream(folder, "offload4j-*." + pid() + ".so")) {
+            left.forEach(file -> file.toFile().delete());
+        } catch (IOException | DirectoryIteratorException e) {
+            // They are only litter.
         }
     }
 
@@ -164,6 +180,7 @@ final class ChildProcess {
     synchronized void supervise(Supplier<Duration> timeout, Consumer<String> told) {
         kernelTimeout = timeout;
         listener = told;
+        tearingDown = false;
         if (loss != null) {
             told.accept(loss);
         }

@@ -26,6 +26,8 @@ final class CrashSite implements AutoCloseable {
     private static final int HEAD = 1024;
     private static final int PLACES = 16;
     private static final int KILLED = 128;
+    private static final int SIGSEGV = 11;
+    private static final int LAST_SIGNAL = 64;
     private static final Duration LOOK_UP_TIME = Duration.ofMillis(600);
     private static final Pattern KERNEL = Pattern.compile("offload__(?:body|item|runner|kernel)_(\\w+)");
     private static final Pattern LINE = Pattern.compile("(?:.*/)?([^/?]+:[1-9]\\d*)(?: .*)?");
@@ -43,7 +45,7 @@ final class CrashSite implements AutoCloseable {
     String describe(int status, Supplier<String> whileRunning) {
         long noted = record.segment().get(JAVA_LONG, 0);
         long signal = SIGNALS.containsKey(noted) ? noted : status - KILLED;
-        if (signal <= 0) {
+        if (signal <= 0 || signal > LAST_SIGNAL) {
             return "its process exited with status " + status + whileRunning.get();
         }
         List<String> frames = frames();
@@ -52,7 +54,9 @@ final class CrashSite implements AutoCloseable {
                 find(frames.stream().filter(OUR_HEADER.asMatchPredicate().negate()), LINE);
         return "its process died of " + SIGNALS.getOrDefault(signal, "signal " + signal)
                 + kernel.map(name -> " in kernel " + name).orElseGet(whileRunning)
-                + line.map(place -> " at " + place).orElse("");
+                + line.map(place -> " at " + place).orElse("")
+                // The handler notes nothing if it has no stack to run on.
+                + (signal == SIGSEGV && noted == 0 ? ", probably of a stack overflow" : "");
     }
 
     private static Optional<String> find(Stream<String> lines, Pattern pattern) {

@@ -209,6 +209,11 @@ final class ProxyDevice implements DeviceDriver, Isolation.Child {
     }
 
     @Override
+    public void beginTeardown() {
+        child.tearingDown = true;
+    }
+
+    @Override
     public boolean hasEnded() {
         return child.hasEnded();
     }

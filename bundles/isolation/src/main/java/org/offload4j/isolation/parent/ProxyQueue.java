@@ -210,8 +210,14 @@ final class ProxyQueue implements DriverQueue {
         if (device.info().type() != DeviceInfo.Type.CPU) {
             return false;
         }
+        if (awaited > poll(operation)) {
+            awaited = Math.min(awaited, operation);
+        } else {
+            // The child may not have read the old value yet, and would then not tell those who wait for it.
+            wakeWaiters();
+            awaited = operation;
+        }
         waiters.add(waiter);
-        awaited = awaited > poll(operation) ? Math.min(awaited, operation) : operation;
         ring.set(Ring.Counter.AWAITED, awaited);
         // The child looks at that counter only after it has moved the other.
         if (poll(operation) >= awaited) {

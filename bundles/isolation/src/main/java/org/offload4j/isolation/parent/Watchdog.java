@@ -18,6 +18,7 @@ final class Watchdog {
 
     private static final Duration PING_EVERY = Duration.ofSeconds(1);
     private static final Duration SILENCE = Duration.ofSeconds(10);
+    private static final Duration LONGEST_TEARDOWN_CALL = Duration.ofSeconds(3);
 
     private record Seen(long operation, Duration age) {}
 
@@ -25,6 +26,7 @@ final class Watchdog {
     private final Calls calls;
     private Map<ProxyQueue, Seen> oldest = Map.of();
     private Duration unanswered = Duration.ZERO;
+    private Seen oldestCall = new Seen(0, Duration.ZERO);
     private @Nullable Thread ping;
 
     Watchdog(ChildProcess child, Calls calls) {
@@ -36,6 +38,7 @@ final class Watchdog {
         try {
             watchQueues();
             watchAnswers();
+            watchTeardown();
         } catch (GarbageException e) {
             child.kill(Failures.describe(e));
         } catch (OutOfMemoryError e) {
@@ -66,6 +69,17 @@ final class Watchdog {
             }
         }
         oldest = now;
+    }
+
+    /** A child whose driver hangs still answers pings. In a teardown it has nothing left that is worth waiting for. */
+    private void watchTeardown() {
+        long call = child.tearingDown ? calls.oldest() : 0;
+        oldestCall = new Seen(
+                call,
+                call != 0 && call == oldestCall.operation() ? oldestCall.age().plus(TICK) : Duration.ZERO);
+        if (oldestCall.age().compareTo(LONGEST_TEARDOWN_CALL) >= 0) {
+            child.kill("its driver hung in the teardown");
+        }
     }
 
     /** An idle child is not asked, and so uses no CPU. A ping has a thread of its own, because even sending it can block. */

@@ -39,7 +39,8 @@ public final class AttachedBackend {
         gate = new BackendGate(runtime, lease);
         sweeper = new Sweeper(gate);
         // Made now, so that a teardown can begin with a full Java heap.
-        teardown = new Teardown(gate, sweeper, this::slots, () -> kill("its backend stopped"));
+        teardown =
+                new Teardown(gate, sweeper, this::slots, () -> kill("its backend stopped"), this::tellChildOfTeardown);
         unavailable = lease.unavailable();
         notes = lease.notes();
         codeFormats = lease.codeFormats();
@@ -74,6 +75,13 @@ public final class AttachedBackend {
             process.kill(reason);
         }
         return process != null;
+    }
+
+    private void tellChildOfTeardown() {
+        Isolation.Child process = child;
+        if (process != null) {
+            process.beginTeardown();
+        }
     }
 
     public boolean hasRunAKernel() {

@@ -28,6 +28,7 @@ public final class Teardown {
     private final Sweeper sweeper;
     private final Supplier<List<DeviceSlot>> slots;
     private final BooleanSupplier kill;
+    private final Runnable beforeRelease;
     private final Set<DeviceSlot> pastQueues = new HashSet<>();
 
     /** Apart from the others, which a reload may still be adding to when the teardown begins. */
@@ -38,8 +39,14 @@ public final class Teardown {
     private volatile boolean finished;
 
     /** {@code kill} ends the backend's work, or returns false if it cannot. */
-    Teardown(BackendGate gate, Sweeper sweeper, Supplier<List<DeviceSlot>> slots, BooleanSupplier kill) {
+    Teardown(
+            BackendGate gate,
+            Sweeper sweeper,
+            Supplier<List<DeviceSlot>> slots,
+            BooleanSupplier kill,
+            Runnable beforeRelease) {
         this.kill = kill;
+        this.beforeRelease = beforeRelease;
         this.gate = gate;
         this.sweeper = sweeper;
         this.slots = slots;
@@ -180,6 +187,7 @@ public final class Teardown {
     }
 
     private void releaseAll(List<DeviceSlot> kept) {
+        beforeRelease.run();
         sweeper.moveFailuresTo(failures);
         List<DeviceSlot> present =
                 slots.get().stream().filter(slot -> !slot.access().isRetired()).toList();

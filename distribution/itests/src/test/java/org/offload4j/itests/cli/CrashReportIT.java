@@ -30,7 +30,7 @@ class CrashReportIT {
         Command crashed = Command.run(run);
 
         Matcher frame = Pattern.compile(
-                        "# C  \\[offload4j-image-crash\\.c-wild,wild_fiber-\\d+\\.so\\+(0x\\w+)]  " + function + "\\+")
+                        "# C  \\[offload4j-image-crash\\.c-wild,wild_fiber-[\\d.]+so\\+(0x\\w+)]  " + function + "\\+")
                 .matcher(crashed.out());
         assertThat(frame.find()).as(crashed.toString()).isTrue();
         assertThat(Files.readString(folder.resolve("report"), ISO_8859_1)).contains(frame.group());

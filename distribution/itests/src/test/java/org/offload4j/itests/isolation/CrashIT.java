@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
@@ -53,6 +54,9 @@ class CrashIT {
             OFFLOAD_KERNEL(copy, long n, __global int *x) { __builtin_memcpy(x, (void *)(n << 3), n << 8); x[0]++; }
             OFFLOAD_KERNEL(endless, long n, __global int *x) { while (!offload_atomic_load(x)) {} }
             OFFLOAD_KERNEL(count, long n, __global int *x) { OFFLOAD_FOR(i, n) x[i] += 1; }
+            OFFLOAD_KERNEL(deep, long n, __global int *x) { volatile char a[32 << 20]; for (int i = sizeof a; i--;) a[i] = n; }
+            void exit(int);
+            OFFLOAD_KERNEL(quit, long n, __global int *x) { exit(-1); }
             """);
 
     private final Deque<AutoCloseable> settings = new ArrayDeque<>();
@@ -102,9 +106,11 @@ class CrashIT {
 
     @ParameterizedTest
     @CsvSource({
-        "wild, SIGSEGV in kernel wild at bugs.c:2",
-        "divide, SIGFPE in kernel divide at bugs.c:3",
-        "copy, SIGSEGV in kernel copy at bugs.c:5"
+        "wild, died of SIGSEGV in kernel wild at bugs.c:2",
+        "divide, died of SIGFPE in kernel divide at bugs.c:3",
+        "copy, died of SIGSEGV in kernel copy at bugs.c:5",
+        "deep, died of SIGSEGV .*deep.* probably of a stack overflow",
+        "quit, exited with status 255 .*quit.*"
     })
     void aCrashIsAnExceptionForEveryWaiterAndTheNextDeviceWorks(String kernel, String cause) {
         open();
@@ -117,7 +123,7 @@ class CrashIT {
 
         assertThatThrownBy(() -> work.launch(kernel).await())
                 .isInstanceOf(DeviceLostException.class)
-                .hasMessageMatching("host:0 is lost: its process died of " + cause);
+                .hasMessageMatching("host:0 is lost: its process " + cause);
 
         assertThatThrownBy(bystander::join)
                 .isInstanceOf(CompletionException.class)
@@ -125,6 +131,26 @@ class CrashIT {
         newWork().assertWorks();
         assertThatThrownBy(() -> work.queue().download(work.x())).isInstanceOf(DeviceLostException.class);
         assertThatThrownBy(() -> work.queue().device().allocate(1)).isInstanceOf(DeviceLostException.class);
+    }
+
+    @Test
+    void aCrashWhileLoadingLeavesNoFileAndAHangWhileUnloadingHoldsUpNoReload() {
+        open();
+        String start = "#include <offload.h>\nOFFLOAD_KERNEL(k, int n) {}\n";
+        var crashes = KernelSource.text("a.c", start + "__attribute__((constructor)) void f() { __builtin_trap(); }");
+        assertThatThrownBy(() -> offload.device("host").compile(crashes)).isInstanceOf(DeviceLostException.class);
+        File temporary = new File(System.getProperty("java.io.tmpdir"));
+        await().atMost(PATIENCE)
+                .untilAsserted(() ->
+                        assertThat(temporary.list()).noneMatch(name -> name.startsWith("offload4j-image-a.c-k-")));
+
+        Work work = newWork();
+        var hangs = KernelSource.text("b.c", start + "__attribute__((destructor)) void f() { for (;;) {} }");
+        work.queue().device().compile(hangs);
+        offload.backends().reload("host");
+        work.assertWorks();
+        offload.backends().kill("host");
+        offload.device("host");
     }
 
     @Test
