@@ -16,7 +16,11 @@ import org.offload4j.runtime.compile.source.SourceFiles;
 /** offload.h as a driver gets it: one text, without its comments and the branches for other targets. */
 final class Prelude {
     private static final Map<String, Boolean> DEFINED = Map.of(
-            "__OPENCL_C_VERSION__", true, "OFFLOAD__PREPARED", true, "OFFLOAD__LAYER", false, "__CUDACC__", false);
+            "__OPENCL_C_VERSION__", true,
+            "OFFLOAD__PREPARED", true,
+            "OFFLOAD__LAYER", false,
+            "OFFLOAD__INLINED_MATHS", false,
+            "__CUDACC__", false);
     private static final Pattern CONDITIONAL =
             Pattern.compile("#(if|elif|else|endif)(?:(n?)def (\\w+)| (!?)defined\\((\\w+)\\)|.*)");
 
