@@ -33,8 +33,13 @@ final class CrashSite implements AutoCloseable {
     private static final Pattern LINE = Pattern.compile("(?:.*/)?([^/?]+:[1-9]\\d*)(?: .*)?");
     private static final Pattern OUR_HEADER = Pattern.compile("(.*/)?offload(/.*|\\.h:.*)");
     private static final Map<Long, String> SIGNALS = Map.of(
-            4L, "SIGILL", 5L, "SIGTRAP", 6L, "SIGABRT", 7L, "SIGBUS", 8L, "SIGFPE", 9L, "SIGKILL", 11L, "SIGSEGV", 15L,
-            "SIGTERM");
+            4L, "ILL, illegal instruction",
+            5L, "TRAP",
+            6L, "ABRT, abort",
+            7L, "BUS, bus error",
+            8L, "FPE, arithmetic error",
+            9L, "KILL",
+            11L, "SEGV, segmentation fault");
 
     final SharedMemory record = SharedMemory.create(Long.BYTES + HEAD + PLACES * Long.BYTES);
 
@@ -52,7 +57,8 @@ final class CrashSite implements AutoCloseable {
         Optional<String> kernel = find(frames.stream(), KERNEL);
         Optional<String> line =
                 find(frames.stream().filter(OUR_HEADER.asMatchPredicate().negate()), LINE);
-        return "its process died of " + SIGNALS.getOrDefault(signal, "signal " + signal)
+        return "its process died of signal " + signal
+                + (SIGNALS.containsKey(signal) ? " (" + SIGNALS.get(signal) + ")" : "")
                 + kernel.map(name -> " in kernel " + name).orElseGet(whileRunning)
                 + line.map(place -> " at " + place).orElse("")
                 // The handler notes nothing if it has no stack to run on.

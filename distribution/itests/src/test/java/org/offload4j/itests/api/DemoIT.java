@@ -58,7 +58,9 @@ class DemoIT {
                         "calls resumed",
                         "Swap 1")
                 .containsSubsequence(
-                        "Surviving a crash", "SIGSEGV in kernel stamp at stamp.c:2", "a good index wrote 42")
+                        "Surviving a crash",
+                        "segmentation fault) in kernel stamp at stamp.c:2",
+                        "a good index wrote 42")
                 .containsPattern("\\d+ frames, each identical to plain Java")
                 .contains("frames/s");
         assertThat(ImageIO.read(folder.resolve("demo.png").toFile()).getWidth()).isEqualTo(1280);

@@ -78,7 +78,7 @@ class ArchiveIT {
 
         var other = CompletableFuture.supplyAsync(() -> Command.run(homeless));
         assertThat(List.of(Command.run(throughLink), other.join())).allSatisfy(demo -> {
-            assertThat(demo.err()).isEmpty();
+            assertThat(demo.err()).hasLineCount(1).startsWith("offload: restarting backend host");
             assertThat(demo.status()).isZero();
         });
         assertThat(List.of(first, second))

@@ -28,7 +28,7 @@ class StandaloneIT {
     static void buildAndUnpack() throws IOException {
         Command.assumeInstalled("xz");
         ProcessBuilder standalone = Command.offloadProcess(folder, "standalone", folder.toString());
-        standalone.environment().put("XZ_OPT", "-0");
+        standalone.environment().put("XZ_OPT", "-1");
         Path file = folder.resolve("offload4j-" + Archive.VERSION + "-linux-x64.tar.xz");
         Command built = Command.run(standalone);
 

@@ -106,10 +106,10 @@ class CrashIT {
 
     @ParameterizedTest
     @CsvSource({
-        "wild, died of SIGSEGV in kernel wild at bugs.c:2",
-        "divide, died of SIGFPE in kernel divide at bugs.c:3",
-        "copy, died of SIGSEGV in kernel copy at bugs.c:5",
-        "deep, died of SIGSEGV .*deep.* probably of a stack overflow",
+        "wild, died of signal 11 .SEGV.* in kernel wild at bugs.c:2",
+        "divide, died of signal 8 .FPE.* in kernel divide at bugs.c:3",
+        "copy, died of signal 11 .SEGV.* in kernel copy at bugs.c:5",
+        "deep, died of signal 11 .SEGV.*deep.* probably of a stack overflow",
         "quit, exited with status 255 .*quit.*"
     })
     void aCrashIsAnExceptionForEveryWaiterAndTheNextDeviceWorks(String kernel, String cause) {
@@ -191,7 +191,7 @@ class CrashIT {
         }
         assertThatThrownBy(() -> offload.device("host")).hasMessageContaining("no device host");
         assertThat(state().state()).isEqualTo(BackendInfo.State.FAILED);
-        assertThat(state().detail()).contains("lost 10 times in a row", "SIGSEGV");
+        assertThat(state().detail()).contains("lost 10 times in a row", "SEGV");
 
         offload.backends().start("host");
         newWork().assertWorks();

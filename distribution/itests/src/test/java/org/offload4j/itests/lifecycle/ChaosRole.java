@@ -62,7 +62,7 @@ enum ChaosRole {
         }
     };
 
-    private static final String KILLED = "its process died of SIGKILL";
+    private static final String KILLED = "its process died of signal 9";
 
     /** CUDA's and HSA's stand-ins name themselves. libveo has no messages, so these are the backend's. */
     private static final String FROM_A_STAND_IN = "an error of the stand-in|libveo|the card|memory on ve:";

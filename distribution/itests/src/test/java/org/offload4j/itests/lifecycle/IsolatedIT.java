@@ -35,7 +35,7 @@ class IsolatedIT extends LifecycleFixture {
             activations.getLast().assertWorks();
             assertThatThrownBy(activations.getFirst()::assertWorks)
                     .isInstanceOf(DeviceLostException.class)
-                    .hasMessageContaining("SIGKILL");
+                    .hasMessageContaining("signal 9 (KILL)");
 
             // This waits for the restart's thread.
             bundles.offload().devices();

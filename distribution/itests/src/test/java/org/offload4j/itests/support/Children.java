@@ -34,8 +34,25 @@ public final class Children {
                 .filter(child -> child.info().commandLine().orElse("").contains("ChildMain"));
     }
 
+    /** A signal takes effect later, so this waits until every thread has stopped or the process has gone. */
     public static void suspend(ProcessHandle child) {
         signal(child, 19);
+        while (child.isAlive() && hasRunningThread(child)) {
+            Thread.yield();
+        }
+    }
+
+    private static boolean hasRunningThread(ProcessHandle child) {
+        try (Stream<Path> threads = Files.list(Path.of("/proc/" + child.pid() + "/task"))) {
+            for (Path thread : threads.toList()) {
+                if (!Files.readString(thread.resolve("status")).contains("State:\tT")) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException | UncheckedIOException endedMeanwhile) {
+            return true;
+        }
     }
 
     public static void resume(ProcessHandle child) {
