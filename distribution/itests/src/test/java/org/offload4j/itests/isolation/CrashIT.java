@@ -109,7 +109,8 @@ class CrashIT {
         "wild, died of signal 11 .SEGV.* in kernel wild at bugs.c:2",
         "divide, died of signal 8 .FPE.* in kernel divide at bugs.c:3",
         "copy, died of signal 11 .SEGV.* in kernel copy at bugs.c:5",
-        "deep, died of signal 11 .SEGV.*deep.* probably of a stack overflow",
+        // Whether the handler can run, and so find the line, depends on what lies below the stack.
+        "deep, died of signal 11 .SEGV.*deep.* (at bugs.c:8|probably of a stack overflow)",
         "quit, exited with status 255 .*quit.*"
     })
     void aCrashIsAnExceptionForEveryWaiterAndTheNextDeviceWorks(String kernel, String cause) {
