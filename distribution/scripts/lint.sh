@@ -16,8 +16,9 @@ check_c_warnings() (
     cd "$root" || exit
     # The stand-ins, the benchmarks' peers and the OpenMP code need more than this, and get these flags when they are built.
     # dialect.c defines names of offload.h for itself, which only the runtime's compiler allows for.
+    # simd.c has a pragma before OFFLOAD_FOR, which only that compiler can place.
     find_sources -name '*.c' ! -path '*/kernels/dialect.c' ! -path '*/benchmarks/*/peers/*' ! -path '*/stand-ins/*' \
-        ! -path '*/openmp/*' |
+        ! -path '*/openmp/*' ! -path '*/kernels/simd.c' |
         xargs -0 -n 1 "${CC:-cc}" -std=gnu17 -O2 -Wall -Wextra -Werror -fopenmp -DOFFLOAD_ALL_MATHS -Idevice-rtl/include \
             -c -o /dev/null || fail "the C sources have warnings"
 )
