@@ -17,7 +17,7 @@ final class Declarations {
     private static final String TARGET_REGION = "__omp_offloading_";
 
     /** The names of a GPU compiler's own variables and of functions' static variables, which are not globals. */
-    private static final Pattern GENERATED = Pattern.compile("^(__nv|__unnamed|__hip)|[$.]");
+    private static final Pattern GENERATED = Pattern.compile("^(__nv|__unnamed|__hip|[$])|[.]|_[$]_");
 
     /** The variables through which an OpenMP image speaks to the host. A C++ lambda puts a dollar sign in their names. */
     private static final Pattern OF_OPENMP =
@@ -56,12 +56,16 @@ final class Declarations {
         if (variable.name().startsWith(SIGNATURE)) {
             String name = variable.name().substring(SIGNATURE.length());
             ours.put(name, Signatures.read(name, ENTRY + name, content.get()));
-        } else if (variable.bytes() > 0
-                && !variable.name().contains(INTERNAL)
-                && (!GENERATED.matcher(variable.name()).find()
-                        || OF_OPENMP.matcher(variable.name()).matches())) {
+        } else if (variable.bytes() > 0 && isGlobal(variable.name(), isExported)) {
             (isExported ? exported : local).put(variable.name(), variable);
         }
+    }
+
+    /** gcc and clang allow a dollar sign in a name. In one that is not exported, a compiler is more likely to have put it. */
+    private static boolean isGlobal(String name, boolean isExported) {
+        boolean generated = GENERATED.matcher(name).find() || (!isExported && name.contains("$"));
+        return !name.contains(INTERNAL)
+                && (!generated || OF_OPENMP.matcher(name).matches());
     }
 
     Image toImage(Target target, Bytes bytes) {
