@@ -26,6 +26,8 @@ options+=(-Djdk.reflect.useNativeAccessorOnly=true)
 # The optimising compiler leaves alone what only the start uses, and a region's code is profiled however busy it is.
 options+=(-XX:Tier4MinInvocationThreshold=2000 -XX:Tier4InvocationThreshold=15000 -XX:Tier4CompileThreshold=40000
     -XX:Tier3DelayOn=1000 -XX:Tier3DelayOff=1000)
+# It would compile the same large methods again into each of their callers, which delays a region's full speed.
+options+=(-XX:InlineSmallCode=1000)
 options+=("${java_options[@]}")
 
 printf -v OFFLOAD4J_EXEC_OPTIONS '%s\n' "${options[@]}"
