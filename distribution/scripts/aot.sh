@@ -10,7 +10,7 @@ UNTRAINED_PACKAGES=(com.sun java.io java.lang.classfile java.net java.util.{jar,
 
 # Completes $class_path. Sets $aot to the cache's file, which need not exist, or returns 1 if no cache is to be used.
 find_aot_cache() {
-    add_program_bundles
+    add_linked_bundles
     [ "${OFFLOAD_AOT:-}" != off ] || return 1
     # An option other than a property may be one that the JVM refuses to combine with a cache.
     local -a options jars
@@ -36,10 +36,6 @@ use_aot_cache() {
         # Only with VerifySharedSpaces does the JVM notice damage. The launcher deletes a file that the JVM refused.
         java_options+=(-XX:AOTCache="$aot" -XX:+VerifySharedSpaces '-Xlog:aot*=off,cds*=off:stderr'
             -Doffload4j.aot.file="$aot")
-        # The JVM would keep a trained method from the optimising compiler for long. Another JDK may lack these options.
-        if [[ $(<"$JAVA_HOME/release") == *'JAVA_VERSION="25'* ]]; then
-            java_options+=(-XX:+UnlockDiagnosticVMOptions -XX:Tier0ProfileDelayFactor=1 -XX:Tier2ProfileDelayFactor=1)
-        fi
     elif [ -z "$(find "$aot.log" -mmin "-$MINUTES_BETWEEN_TRAININGS" 2>/dev/null)" ]; then
         # Through a subshell, so that it is no child of the JVM. It must not hold the caller's pipes open.
         (

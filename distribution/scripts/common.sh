@@ -77,11 +77,11 @@ prepare_java() {
     java_options+=("${given[@]}")
 }
 
-# Adds the bundles of an OpenMP program to $class_path, where the ahead-of-time cache can link their classes. The other
-# commands do not use them there, but need the same class path to share that cache.
-add_program_bundles() {
+# Adds bundles to $class_path, where the ahead-of-time cache can link their classes. Only OpenMP programs and the brief
+# commands use them there. The others can replace bundles, but need the same class path to share that cache.
+add_linked_bundles() {
     local jar
-    for jar in offload4j-{runtime,host,openmp}; do
+    for jar in offload4j-{runtime,host,cuda,amdgpu,ve,opencl,openmp}; do
         class_path+=:$bundles/$jar.jar
     done
     for jar in org.apache.felix.scr org.osgi.{service.component,util.promise,util.function}; do

@@ -39,17 +39,20 @@ final class ColdStarts {
                 List.of("./offload", "run", "--device", "host", SAXPY, "saxpy", "3", "2", "1,2,3", "10,20,30"),
                 "y = " + RESULT);
         Path cache = Host.folder().resolve("target/application.aot");
-        Start application =
-                new Start(application("-XX:AOTCacheOutput=" + cache), application("-XX:AOTCache=" + cache), RESULT);
+        List<String> training = application("-XX:AOTCacheOutput=" + cache);
+        Start application = new Start(training, application("-XX:AOTCache=" + cache), RESULT);
+        // As the manual advises for a short-lived application. The target is for the JVM's defaults.
+        Start quick = new Start(training, application("-XX:AOTCache=" + cache, "-XX:TieredStopAtLevel=1"), RESULT);
         return List.of(
                 new Comparison("cold start, offload run", command, "Felix with SCR", felix, COMMAND_TARGET),
-                new Comparison("cold start, an application", application, "Felix with SCR", felix, TARGET));
+                new Comparison("cold start, an application", application, "Felix with SCR", felix, TARGET),
+                new Comparison("cold start, the same with C1 alone", quick, "Felix with SCR", felix, Double.NaN));
     }
 
-    private static List<String> application(String option) {
+    private static List<String> application(String... options) {
         return java(
                 Application.class,
-                List.of(option),
+                List.of(options),
                 "offload4j-launcher",
                 "offload4j-api",
                 "org.apache.felix.framework",

@@ -38,8 +38,8 @@ final class Container implements AutoCloseable {
         APPLICATION,
         /** A command's. */
         COMMAND,
-        /** An OpenMP program's, which has no other and reloads nothing. It takes bundles from the class path where it can. */
-        PROGRAM
+        /** A process's only one, in which no bundle is ever replaced. It takes bundles from the class path where it can. */
+        FIXED
     }
 
     private final TempFolder storage;
@@ -50,7 +50,7 @@ final class Container implements AutoCloseable {
 
     private Container(TempFolder storage, Map<String, String> settings, Use use) {
         this.storage = storage;
-        connector = use == Use.PROGRAM ? new ClassPathBundles() : null;
+        connector = use == Use.FIXED ? new ClassPathBundles() : null;
         Map<String, String> all = new HashMap<>(ShippedBundles.properties());
         all.put("felix.service.urlhandlers", "false"); // They are global to the JVM, and would outlive the container.
         // The runtime imports these dynamically, which would cost a run of the resolver each.

@@ -52,7 +52,7 @@ final class Exec {
                 List.of(),
                 List.of(ShippedBundles.url("offload4j-openmp")),
                 Map.of(),
-                Container.Use.PROGRAM);
+                Container.Use.FIXED);
     }
 
     @SuppressWarnings("unchecked")

@@ -27,13 +27,15 @@ import org.osgi.framework.Constants;
  * @param bundles the other shipped bundles that it needs, in the order in which they start
  * @param settings the framework properties that it needs
  * @param console the console, if it is to run beside the program
+ * @param use what its container is for
  */
 record Tool(
         String name,
         List<String> backends,
         List<String> bundles,
         Map<String, String> settings,
-        @Nullable WebConsole console) {
+        @Nullable WebConsole console,
+        Container.Use use) {
     private static final String DEPLOY_FOLDER = "offload4j.deploy";
 
     /** JLine is on the class path, because as a bundle it cannot find its terminal providers. */
@@ -55,14 +57,22 @@ record Tool(
     private static final List<String> BRIEF_COMMANDS = List.of("run", "compile", "inspect", "devices", "backends");
 
     private Tool(String name, List<String> bundles, Map<String, String> settings) {
-        this(name, ShippedBundles.BACKENDS, bundles, settings, null);
+        this(name, bundles, settings, Container.Use.COMMAND);
+    }
+
+    private Tool(String name, List<String> bundles, Map<String, String> settings, Container.Use use) {
+        this(name, ShippedBundles.BACKENDS, bundles, settings, null, use);
     }
 
     /** An application's container, which has a shell only if an operator is to reach it. */
     static Tool application() {
         Tool base = hasSocket()
-                ? new Tool("", SHELL, Map.of(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, JLINE_PACKAGES))
-                : new Tool("", List.of(), Map.of());
+                ? new Tool(
+                        "",
+                        SHELL,
+                        Map.of(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, JLINE_PACKAGES),
+                        Container.Use.APPLICATION)
+                : new Tool("", List.of(), Map.of(), Container.Use.APPLICATION);
         return base.monitoredIfSet();
     }
 
@@ -82,7 +92,7 @@ record Tool(
     }
 
     private Tool monitored(@Nullable WebConsole withConsole) {
-        return new Tool(name, backends, with(bundles, "offload4j-monitor"), settings, withConsole);
+        return new Tool(name, backends, with(bundles, "offload4j-monitor"), settings, withConsole, use);
     }
 
     private static boolean hasSocket() {
@@ -105,12 +115,17 @@ record Tool(
     static Tool demo() {
         Tool base = application();
         return new Tool(
-                "demo", base.backends(), with(base.bundles(), "offload4j-examples"), base.settings(), base.console());
+                "demo",
+                base.backends(),
+                with(base.bundles(), "offload4j-examples"),
+                base.settings(),
+                base.console(),
+                Container.Use.COMMAND);
     }
 
     /** The report's own process has no backend, so that no driver can crash or hang it. */
     static Tool report() {
-        return new Tool("report", List.of(), List.of("offload4j-report"), Map.of(), null);
+        return new Tool("report", List.of(), List.of("offload4j-report"), Map.of(), null, Container.Use.COMMAND);
     }
 
     /** A process that the report starts for one of its parts. */
@@ -130,7 +145,11 @@ record Tool(
                 && !hasSocket()
                 && nothingIsDeployed();
         return brief
-                ? new Tool(shell.name(), List.of("org.apache.felix.gogo.runtime", "offload4j-shell"), shell.settings())
+                ? new Tool(
+                        shell.name(),
+                        List.of("org.apache.felix.gogo.runtime", "offload4j-shell"),
+                        shell.settings(),
+                        Container.Use.FIXED)
                 : shell;
     }
 
@@ -159,12 +178,7 @@ record Tool(
             extras.add(console.bundle());
             properties.putAll(console.properties());
         }
-        return Container.start(
-                backends,
-                console == null ? List.of() : console.libraries(),
-                extras,
-                properties,
-                name.isEmpty() ? Container.Use.APPLICATION : Container.Use.COMMAND);
+        return Container.start(backends, console == null ? List.of() : console.libraries(), extras, properties, use);
     }
 
     private static List<String> with(List<String> bundles, String last) {

@@ -24,9 +24,9 @@ final class Training {
         }
         Exec.rehearse();
         Files.writeString(Path.of("scale.c"), KERNEL);
-        Main.run(List.of(RUN.split(" ", -1)));
-        // This time the kernel comes from the cache of compiled ones.
         Main.run(List.of("-c", "backends; devices; " + RUN + "; memory"));
+        // This time the kernel comes from the cache of compiled ones.
+        Main.run(List.of(RUN.split(" ", -1)));
         System.exit(0);
     }
 }
