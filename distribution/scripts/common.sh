@@ -81,11 +81,9 @@ prepare_java() {
 # commands use them there. The others can replace bundles, but need the same class path to share that cache.
 add_linked_bundles() {
     local jar
-    for jar in offload4j-{runtime,host,cuda,amdgpu,ve,opencl,openmp}; do
-        class_path+=:$bundles/$jar.jar
-    done
-    for jar in org.apache.felix.scr org.osgi.{service.component,util.promise,util.function}; do
-        class_path+=:$scr_bundles/$jar.jar
+    for jar in "$bundles"/offload4j-{runtime,host,cuda,amdgpu,ve,opencl,openmp}.jar \
+        "$scr_bundles"/org.{apache.felix.scr,osgi.{service.component,util.promise,util.function}}.jar; do
+        [ ! -f "$jar" ] || class_path+=:$jar
     done
 }
 

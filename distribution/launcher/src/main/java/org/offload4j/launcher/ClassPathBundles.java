@@ -3,6 +3,9 @@ package org.offload4j.launcher;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -20,29 +23,56 @@ import org.osgi.framework.connect.ModuleConnector;
  * profiles only such classes. They can never be unloaded, so this suits only a container that lasts as long as its process.
  */
 final class ClassPathBundles implements ModuleConnector {
-    private final Map<String, File> jars = new HashMap<>();
+    /** By the location of the shipped bundle. */
+    private final Map<String, File> jars;
 
-    ClassPathBundles() {
+    private ClassPathBundles(Map<String, File> jars) {
+        this.jars = jars;
+    }
+
+    /**
+     * Null if one of the runtime's jars is missing, since the others could not see its classes. Also null if any jar differs from
+     * the launcher's own copy, so that every command runs the same code.
+     */
+    static @Nullable ClassPathBundles ifIntact() {
+        Map<String, File> jars = new HashMap<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
             File jar = new File(entry);
-            if (jar.isFile()) {
-                jars.putIfAbsent(jar.getName(), jar);
+            URL shipped = jar.isFile() ? ShippedBundles.findJar(jar.getName()) : null;
+            if (shipped != null) {
+                if (!isCopy(jar, shipped)) {
+                    return null;
+                }
+                jars.put(shipped.toString(), jar);
             }
+        }
+        return ShippedBundles.RUNTIME.stream()
+                        .allMatch(name ->
+                                jars.containsKey(ShippedBundles.url(name).toString()))
+                ? new ClassPathBundles(jars)
+                : null;
+    }
+
+    private static boolean isCopy(File jar, URL shipped) {
+        try (InputStream in = shipped.openStream()) {
+            byte[] copy = Files.readAllBytes(jar.toPath());
+            byte[] original = new byte[copy.length];
+            return in.readNBytes(original, 0, original.length) == copy.length
+                    && in.read() < 0
+                    && Arrays.equals(copy, original);
+        } catch (IOException e) {
+            return false;
         }
     }
 
     /** Whether the bundle with a location is on the class path. */
     boolean has(String location) {
-        return jarOf(location) != null;
-    }
-
-    private @Nullable File jarOf(String location) {
-        return jars.get(location.substring(location.lastIndexOf('/') + 1));
+        return jars.containsKey(location);
     }
 
     @Override
     public Optional<ConnectModule> connect(String location) {
-        return Optional.ofNullable(jarOf(location)).map(jar -> () -> new Content(jar));
+        return Optional.ofNullable(jars.get(location)).map(jar -> () -> new Content(jar));
     }
 
     @Override

@@ -50,7 +50,7 @@ final class Container implements AutoCloseable {
 
     private Container(TempFolder storage, Map<String, String> settings, Use use) {
         this.storage = storage;
-        connector = use == Use.FIXED ? new ClassPathBundles() : null;
+        connector = use == Use.FIXED ? ClassPathBundles.ifIntact() : null;
         Map<String, String> all = new HashMap<>(ShippedBundles.properties());
         all.put("felix.service.urlhandlers", "false"); // They are global to the JVM, and would outlive the container.
         // The runtime imports these dynamically, which would cost a run of the resolver each.

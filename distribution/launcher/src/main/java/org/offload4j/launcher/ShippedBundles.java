@@ -4,6 +4,7 @@ import java.net.URL;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.offload4j.Backends;
 import org.offload4j.ErrorCode;
 import org.offload4j.OffloadException;
@@ -22,11 +23,15 @@ final class ShippedBundles {
     private ShippedBundles() {}
 
     static URL url(String artifact) {
-        URL url = ShippedBundles.class.getResource("bundles/" + artifact + ".jar");
+        URL url = findJar(artifact + ".jar");
         if (url == null) {
             throw new OffloadException(ErrorCode.UNINITIALISED, "the launcher's jar lacks the bundle " + artifact);
         }
         return url;
+    }
+
+    static @Nullable URL findJar(String file) {
+        return ShippedBundles.class.getResource("bundles/" + file);
     }
 
     static URL backendUrl(String name) {

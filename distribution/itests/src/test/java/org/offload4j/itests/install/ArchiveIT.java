@@ -140,6 +140,19 @@ class ArchiveIT {
         assertThat(Command.run(backends).out()).contains("from-the-user");
     }
 
+    @Test
+    void doesNotDependOnItsPlainJars(@TempDir Path home) throws IOException {
+        Archive edited = Archive.unpack(home);
+        Command right = new Command(0, "y = " + Archive.SAXPY_RESULT, "");
+        Path promises = edited.file("bundles/scr/org.osgi.util.promise.jar");
+        Path away = Files.move(promises, home.resolve("away.jar"));
+        assertThat(Command.run(withoutTraining(edited.saxpy(home)))).isEqualTo(right);
+
+        Files.move(away, promises);
+        Files.writeString(edited.file("bundles/offload4j-ve.jar"), "damaged");
+        assertThat(Command.run(withoutTraining(edited.saxpy(home)))).isEqualTo(right);
+    }
+
     private static Path newHome(String name) throws IOException {
         Path home = Files.createDirectory(folder.resolve(name));
         Command.succeed(home, "chmod a+rwx .");
