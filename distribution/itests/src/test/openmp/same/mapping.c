@@ -196,9 +196,9 @@ static void many_arguments(void) {
     EXPECT(all, FIFTY(WEIGH, 1) FIFTY(WEIGH, 2) FIFTY(WEIGH, 3));
 }
 
-int global = 5, linked[2] = {1, 2}, *global$pointer;
+int global = 5, linked[2] = {1, 2}, *$global_pointer;
 const int constants[2] = {3, 4};
-#pragma omp declare target to(global, global$pointer, constants) link(linked)
+#pragma omp declare target to(global, $global_pointer, constants) link(linked)
 
 static int read_linked(void) { return linked[0]; }
 
@@ -225,12 +225,12 @@ static void globals(void) {
     }
     EXPECT(linked[1], 10);
 
-    global$pointer = data;
-#pragma omp target data map(to : global$pointer[0 : 1])
+    $global_pointer = data;
+#pragma omp target data map(to : $global_pointer[0 : 1])
     {
         data[0] = 0;
 #pragma omp target map(from : seen)
-        seen = *global$pointer;
+        seen = *$global_pointer;
     }
     EXPECT(seen, 9);
 }

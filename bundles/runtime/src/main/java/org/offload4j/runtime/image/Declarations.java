@@ -17,7 +17,7 @@ final class Declarations {
     private static final String TARGET_REGION = "__omp_offloading_";
 
     /** The names of a GPU compiler's own variables and of functions' static variables, which are not globals. */
-    private static final Pattern GENERATED = Pattern.compile("^(__nv|__unnamed|__hip|[$])|[.]|_[$]_");
+    private static final Pattern GENERATED = Pattern.compile("^(__nv|__unnamed|__hip)|[.]");
 
     /** The variables through which an OpenMP image speaks to the host. A C++ lambda puts a dollar sign in their names. */
     private static final Pattern OF_OPENMP =
