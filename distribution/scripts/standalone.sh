@@ -10,6 +10,8 @@ MODULES=java.base,java.desktop,java.logging,java.management,jdk.compiler,jdk.jfr
 [ -x "$JAVA_HOME/bin/jlink" ] || fail "the JDK in $JAVA_HOME has no jlink"
 command -v xz >/dev/null || fail "xz is not on the PATH; install the package xz-utils"
 build_if_stale launcher
+[ -f "$root/bundles/report/target/classes/org/offload4j/report/openmp.so" ] ||
+    say "the report will not check OpenMP programs, since the build lacked clang 19; './offload test' provides it"
 
 name=offload4j-$(sed -n 's/^version=//p' "$launcher/maven-archiver/pom.properties")
 folder=${1:-$root/distribution/target}

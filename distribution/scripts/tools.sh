@@ -23,7 +23,7 @@ build_if_stale() {
     (
         flock 9
         is_stale "$1" || exit 0
-        say "building the $1"
+        say "building distribution/$1; the first build can take a few minutes"
         # Dated before the build, so that a file which changes meanwhile is still newer.
         touch "$root/.build/started"
         if ! maven --quiet -Dquick -Dmaven.test.skip package -pl "distribution/$1" -am >"$root/.build/log" 2>&1; then

@@ -11,8 +11,10 @@ final class Refusals {
         if (className.equals("String") || className.equals("StringBuilder")) {
             return string(place);
         }
-        return place.refuse(
-                "an object (" + className + ")", "use primitives, arrays of them, or a record of primitives");
+        String advice = className.matches("Boolean|Byte|Character|Short|Integer|Long|Float|Double")
+                ? "a primitive becomes one where an Object is expected, as by println. To print, call the kernel on the JVM"
+                : "use primitives, arrays of them, or a record of primitives";
+        return place.refuse("an object (" + className + ")", advice);
     }
 
     static OffloadException string(Place place) {

@@ -19,7 +19,7 @@ import org.offload4j.itests.support.Command;
 
 /** The manual says what the product does. */
 class ManualIT {
-    private static final String PROMPT = "g! ";
+    private static final String PROMPT = "offload> ";
 
     @Test
     void theReadmesTranscriptIsWhatTheShellPrints(@TempDir Path folder) throws IOException {

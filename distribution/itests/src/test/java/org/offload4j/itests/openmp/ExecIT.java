@@ -67,6 +67,13 @@ class ExecIT {
     }
 
     @Test
+    void runsTheManualsExample() {
+        String program = Clang.program(Checkout.file("distribution/examples/openmp/saxpy.c"), "")
+                .toString();
+        assertThat(Command.offload(folder, "exec", program).out()).isEqualToIgnoringNewLines("12 24 36, on a device");
+    }
+
+    @Test
     void saysSoIfAProgramNeverUsedUs() throws IOException {
         Files.writeString(folder.resolve("plain.c"), "int main(void) {\n#pragma omp target\n;\nreturn 3;\n}\n");
         Command.succeed(folder, "gcc -fopenmp -foffload=disable plain.c -o from-gcc");
